@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# Shared by every build script: the cache, messages, and downloads from Debian's archive.
+
+REPO=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+CACHE=${LANECHECK_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/lanecheck}
+export REPO CACHE
+
+step() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+# The host's own Debian mirror, unless DEBIAN_MIRROR names another.
+debian_mirror() {
+  local mirror=${DEBIAN_MIRROR:-}
+  if [ -z "$mirror" ]; then
+    # shellcheck disable=SC2016 # $(REPO_URI) is apt's own placeholder
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 2>/dev/null |
+      grep -m1 '/debian/$') || true
+  fi
+  [ -n "$mirror" ] || die "found no Debian mirror in the host's apt settings: set DEBIAN_MIRROR"
+  printf '%s\n' "${mirror%/}"
+}
+
+# fetch_from_debian POOL_PATH SHA256: prints the path of the checked file in the cache.
+fetch_from_debian() {
+  local file=$CACHE/downloads/${1##*/} mirror
+  if [ ! -f "$file" ]; then
+    mirror=$(debian_mirror) || exit
+    step "downloading ${1##*/}"
+    curl --fail --location --retry 3 --progress-bar --create-dirs --output "$file.part" "$mirror/$1" ||
+      die "could not download $mirror/$1"
+    sha256sum --check --status <<<"$2  $file.part" || die "${1##*/} does not have the SHA-256 $2"
+    mv "$file.part" "$file"
+  fi
+  printf '%s\n' "$file"
+}
+
+# digest FILE...: a short name for what is built from these inputs.
+digest() { cat "$@" | sha256sum | cut -c1-12; }
+
+# once DIR COMMAND...: runs COMMAND to fill DIR, unless an earlier run finished doing so.
+# An interrupted run leaves no stamp, so the next one starts clean.
+once() {
+  local dir=$1
+  shift
+  mkdir -p "$(dirname "$dir")"
+  (
+    flock 9
+    if [ ! -f "$dir/.complete" ]; then
+      rm -rf "$dir"
+      "$@" 9>&-
+      touch "$dir/.complete"
+    fi
+  ) 9>"$dir.lock"
+}
+
+# quietly COMMAND...: shows the command's output only if it fails.
+quietly() {
+  local log status=0
+  log=$(mktemp)
+  "$@" >"$log" 2>&1 || status=$?
+  [ "$status" -eq 0 ] || tail -n 60 "$log" >&2
+  rm -f "$log"
+  return "$status"
+}

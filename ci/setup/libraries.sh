@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Prints the folder of the program's libraries, building them on first use. They are static and built
+# against glibc 2.28, so that the program is one file that runs anywhere.
+set -euo pipefail
+# shellcheck source=ci/setup/common.sh
+. "$(dirname "$0")/common.sh"
+
+list=$REPO/ci/setup/libraries.txt
+toolchain=$("$REPO/ci/setup/toolchain.sh")
+prefix=$CACHE/libraries-$(digest "$list" "$0" "$REPO/ci/setup/toolchain.txt")
+export PATH=$toolchain/bin:$PATH CC=x86_64-conda-linux-gnu-gcc CXX=x86_64-conda-linux-gnu-g++
+export CFLAGS="-O2 -fPIC" CXXFLAGS="-O2 -fPIC"
+
+with_cmake() {
+  cmake -G Ninja -B build -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_LIBDIR=lib -DBUILD_TESTING=OFF "$@" &&
+    cmake --build build --target install
+}
+
+build_fmt() { with_cmake -DFMT_DOC=OFF -DFMT_TEST=OFF; }
+build_cli11() { with_cmake -DCLI11_BUILD_{TESTS,EXAMPLES,DOCS}=OFF; }
+build_json() { with_cmake -DJSON_BuildTests=OFF; }
+build_pugixml() { with_cmake; }
+build_zlib() { ./configure --static --prefix="$prefix" && make -j"$(nproc)" install; }
+build_pciutils() { make -j"$(nproc)" CC="$CC" PREFIX="$prefix" {ZLIB,DNS,HWDB,LIBKMOD,SHARED}=no install-lib; }
+# Unoptimised and as one unit, which builds several times faster; only tests link it.
+build_catch2() { CXXFLAGS="-fPIC -std=c++20" with_cmake -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=60; }
+
+# The tarball has no configure script, and the library proper is these few files.
+build_numactl() {
+  printf '#define SYMVER(name, version)\n#define TLS 1\n' >config.h
+  sed -i '/define SYMVER/d' util.h
+  $CC -O2 -fPIC -I. -c syscall.c &&
+    ar rcs "$prefix/lib/libnuma.a" syscall.o && cp numaif.h "$prefix/include/"
+}
+
+build_all() {
+  local name path sha256 tarball
+  while read -r name path sha256; do
+    tarball=$(fetch_from_debian "$path" "$sha256")
+    step "building $name"
+    mkdir -p "$prefix/source/$name" "$prefix/licenses/$name"
+    tar -xf "$tarball" -C "$prefix/source/$name" --strip-components=1
+    (cd "$prefix/source/$name" && quietly "build_$name") || die "could not build $name"
+    find "$prefix/source/$name" -maxdepth 1 \( -name 'LICENSE*' -o -name 'COPYING*' \) \
+      -exec cp -t "$prefix/licenses/$name" {} +
+  done < <(grep -v '^#' "$list")
+  rm -r "$prefix/source"
+  # toml++ is headers only and comes with the toolchain, whose other headers must stay out of the build.
+  cp -r "$toolchain/include/toml++" "$prefix/include/"
+}
+
+once "$prefix" build_all
+echo "$prefix"
