@@ -1,0 +1,38 @@
+"""Emulated servers for the boot tests. docs/building.md shows how to write a test with them."""
+
+from .boot_paths import BootPath, Cd, Direct, Pxe, Usb
+from .cxl import Cxl, Expander, HostBridge, Switch, Window
+from .guest import Guest
+from .image import Image
+from .machine import CXL_SERVER, Firmware, Machine
+from .network import HOST_ADDRESS, Network, Nginx
+from .serial import Serial
+from .stick import UNATTENDED, Report, Stick, fingerprint
+from .tools import REPO
+
+__all__ = [
+    "CXL_SERVER",
+    "HOST_ADDRESS",
+    "REPO",
+    "UNATTENDED",
+    "BootPath",
+    "Cd",
+    "Cxl",
+    "Direct",
+    "Expander",
+    "Firmware",
+    "Guest",
+    "HostBridge",
+    "Image",
+    "Machine",
+    "Network",
+    "Nginx",
+    "Pxe",
+    "Report",
+    "Serial",
+    "Stick",
+    "Switch",
+    "Usb",
+    "Window",
+    "fingerprint",
+]
