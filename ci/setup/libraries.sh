@@ -25,14 +25,6 @@ build_pciutils() { make -j"$(nproc)" CC="$CC" PREFIX="$prefix" {ZLIB,DNS,HWDB,LI
 # Unoptimised and as one unit, which builds several times faster; only tests link it.
 build_catch2() { CXXFLAGS="-fPIC -std=c++20" with_cmake -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=60; }
 
-# The tarball has no configure script, and the library proper is these few files.
-build_numactl() {
-  printf '#define SYMVER(name, version)\n#define TLS 1\n' >config.h
-  sed -i '/define SYMVER/d' util.h
-  $CC -O2 -fPIC -I. -c syscall.c &&
-    ar rcs "$prefix/lib/libnuma.a" syscall.o && cp numaif.h "$prefix/include/"
-}
-
 build_all() {
   local name path sha256 tarball
   while read -r name path sha256; do

@@ -1,0 +1,10 @@
+# add_stage(NAME DEPENDENCY...): a library of the sources in the folder NAME, less its tests.
+function(add_stage name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.cu)
+  list(FILTER sources EXCLUDE REGEX "/bench/${name}/tests/|^${PROJECT_SOURCE_DIR}/${name}/tests/")
+  if(NOT sources)
+    set(sources /tmp/team/empty.cpp)
+  endif()
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()

@@ -1,0 +1,94 @@
+// Signs of trouble other than speed, read before, during and after the battery.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/fields.hpp"
+#include "core/units.hpp"
+
+namespace lanecheck {
+
+LANECHECK_ENUM(CounterKind, aer_correctable, aer_nonfatal, aer_fatal, pcie_replay, ecc_corrected,
+               ecc_uncorrected, rows_remapped, row_remap_pending, row_remap_failed, edac_corrected,
+               edac_uncorrected, cpu_throttle)
+
+// A counter that cannot be observed is left out, never given as zero.
+struct Counter {
+  CounterKind kind = CounterKind::aer_correctable;
+  std::string part;  // a PCI address (GPUs too), a DIMM label, or socket0
+  std::uint64_t count = 0;
+  LANECHECK_FIELDS(kind, part, count)
+};
+
+struct Xid {
+  std::string pci;
+  int code = 0;
+  std::string message;
+  LANECHECK_FIELDS(pci, code, message)
+};
+
+struct CxlEvent {
+  std::string type;  // dram, general_media, memory_module, aer_correctable, aer_uncorrectable, overflow, ...
+  std::string log;   // informational, warning, failure or fatal
+  std::optional<Bytes> device_address;
+  std::string text;
+  LANECHECK_FIELDS(type, log, device_address, text)
+};
+
+struct CxlPoison {
+  Bytes device_address = 0;
+  Bytes bytes = 0;
+  std::string source;
+  LANECHECK_FIELDS(device_address, bytes, source)
+};
+
+struct CxlHealth {
+  std::string pci;
+  std::optional<int> temperature_c;
+  std::optional<int> life_used_percent;
+  std::optional<std::uint64_t> volatile_errors;
+  std::optional<std::uint64_t> persistent_errors;
+  std::vector<std::string> alarms;               // what the device itself flags, such as maintenance_needed
+  std::optional<std::vector<CxlPoison>> poison;  // absent where the list could not be read
+  std::optional<std::vector<CxlEvent>> events;   // since boot; absent where they are not traced
+  LANECHECK_FIELDS(pci, temperature_c, life_used_percent, volatile_errors, persistent_errors, alarms, poison,
+                   events)
+};
+
+struct Health {
+  std::vector<Counter> counters;
+  std::optional<std::vector<Xid>> xids;  // since boot; absent where the kernel log is closed to us
+  std::vector<CxlHealth> cxl;
+  LANECHECK_FIELDS(counters, xids, cxl)
+};
+
+// How a link ran for most of a cell.
+struct LinkSample {
+  std::string address;  // the lower end of the hop
+  double speed_gts = 0;
+  int width = 0;
+  LANECHECK_FIELDS(address, speed_gts, width)
+};
+
+struct GpuSample {
+  int gpu = 0;
+  std::optional<int> sm_clock_mhz;  // lowest seen
+  std::optional<int> memory_clock_mhz;
+  std::optional<int> power_watts;  // highest seen
+  std::optional<int> temperature_c;
+  std::vector<std::string> throttle;  // power_cap, thermal, hardware_slowdown, power_brake
+  LANECHECK_FIELDS(gpu, sm_clock_mhz, memory_clock_mhz, power_watts, temperature_c, throttle)
+};
+
+// What was seen while one cell had the machine under load.
+struct Telemetry {
+  std::vector<LinkSample> links;
+  std::vector<GpuSample> gpus;
+  std::vector<Counter> risen;  // counters that went up, and by how much
+  LANECHECK_FIELDS(links, gpus, risen)
+};
+
+}  // namespace lanecheck

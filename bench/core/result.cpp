@@ -1,0 +1,39 @@
+#include "core/result.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace lanecheck {
+
+Measurement no_figure(Status status, Cause cause, std::string reason) {
+  Measurement measurement;
+  measurement.status = status;
+  measurement.cause = cause;
+  measurement.reason = std::move(reason);
+  return measurement;
+}
+
+void settle(Result& result, const std::vector<Measurement>& attempts) {
+  result.attempts.assign(attempts.begin(), attempts.end());
+
+  std::vector<const Measurement*> measured;
+  const Measurement* failed = nullptr;
+  for (const auto& attempt : attempts) {
+    if (attempt.status == Status::ok) measured.push_back(&attempt);
+    if (failed == nullptr && attempt.status != Status::ok && attempt.status != Status::skipped) {
+      failed = &attempt;
+    }
+  }
+  std::ranges::sort(measured, [&](const Measurement* a, const Measurement* b) {
+    return lower_is_better(result) ? a->median > b->median : a->median < b->median;
+  });
+
+  Measurement& standing = result;
+  if (failed != nullptr) {
+    standing = *failed;
+  } else {
+    standing = measured.empty() ? attempts.at(0) : *measured[(measured.size() - 1) / 2];
+  }
+}
+
+}  // namespace lanecheck

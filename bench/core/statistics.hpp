@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "core/result.hpp"
+
+namespace lanecheck {
+
+// Interpolated between neighbours; `fraction` is 0 to 1. The values are sorted, and there is at least one.
+double quantile_of_sorted(const std::vector<double>& sorted, double fraction);
+double median_of(std::vector<double> values);
+
+// A measurement with status ok and the statistics of these samples.
+Measurement summarise(std::vector<double> samples);
+
+}  // namespace lanecheck

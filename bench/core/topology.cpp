@@ -1,0 +1,80 @@
+#include "core/topology.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "core/text.hpp"
+
+namespace lanecheck {
+namespace {
+
+template <class Item, class Key, class Member>
+const Item* find_by(const std::vector<Item>& items, const Key& key, Member member) {
+  const auto found = std::ranges::find(items, key, member);
+  return found == items.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+std::string gpu_name(int index) { return fmt::format("gpu{}", index); }
+
+std::string node_name(int id) { return fmt::format("node{}", id); }
+
+std::string dax_name(const DaxDevice& dax) {
+  if (dax.devices.empty()) return fmt::format("dax@{:#x}", dax.ranges.empty() ? 0 : dax.ranges[0].address);
+  auto devices = dax.devices;
+  std::ranges::sort(devices);
+  return "dax@" + join(devices, "+");
+}
+
+const Node* find_node(const Inventory& inventory, int id) { return find_by(inventory.nodes, id, &Node::id); }
+
+const PciDevice* find_pci(const Inventory& inventory, std::string_view address) {
+  return find_by(inventory.pci, address, &PciDevice::address);
+}
+
+const Gpu* find_gpu(const Inventory& inventory, int index) {
+  return find_by(inventory.gpus, index, &Gpu::index);
+}
+
+std::optional<int> nearest_cpu_node(const Inventory& inventory, int id) {
+  const Node* from = find_node(inventory, id);
+  if (from != nullptr && !from->cpus.empty()) return id;
+  std::optional<int> nearest;
+  int shortest = std::numeric_limits<int>::max();
+  for (std::size_t i = 0; i < inventory.nodes.size(); ++i) {
+    const int distance = from != nullptr && i < from->distances.size() ? from->distances[i] : 0;
+    if (!inventory.nodes[i].cpus.empty() && distance < shortest) {
+      nearest = inventory.nodes[i].id;
+      shortest = distance;
+    }
+  }
+  return nearest;
+}
+
+std::optional<int> home_node(const Inventory& inventory, const Gpu& gpu) {
+  return nearest_cpu_node(inventory, gpu.node.value_or(-1));
+}
+
+bool same_socket(const Inventory& inventory, int node_a, int node_b) {
+  const Node* a = find_node(inventory, nearest_cpu_node(inventory, node_a).value_or(node_a));
+  const Node* b = find_node(inventory, nearest_cpu_node(inventory, node_b).value_or(node_b));
+  if (a == nullptr || b == nullptr) return false;
+  return a == b || (a->socket && a->socket == b->socket);
+}
+
+std::vector<Hop> path_to_root(const Inventory& inventory, std::string_view address) {
+  std::vector<Hop> path;
+  // Ends alternate on the way up: device, port, switch, port. The bound stops a loop in a damaged report.
+  const PciDevice* device = find_pci(inventory, address);
+  while (device != nullptr && path.size() < inventory.pci.size()) {
+    const PciDevice* port = find_pci(inventory, device->parent);
+    path.push_back({device, port});
+    device = port != nullptr ? find_pci(inventory, port->parent) : nullptr;
+  }
+  return path;
+}
+
+}  // namespace lanecheck

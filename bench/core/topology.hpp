@@ -1,0 +1,37 @@
+// Questions about an inventory that several stages ask.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/inventory.hpp"
+
+namespace lanecheck {
+
+std::string gpu_name(int index);  // gpu3
+std::string node_name(int id);    // node2
+// dax@ and its devices' PCI addresses joined by +, or its physical address where it has none.
+std::string dax_name(const DaxDevice& dax);
+
+const Node* find_node(const Inventory& inventory, int id);
+const PciDevice* find_pci(const Inventory& inventory, std::string_view address);
+const Gpu* find_gpu(const Inventory& inventory, int index);
+
+// The node with CPUs that is nearest to this one: itself, if it has any.
+std::optional<int> nearest_cpu_node(const Inventory& inventory, int id);
+// The node whose CPUs drive this GPU: the nearest one, or the first where firmware does not say.
+std::optional<int> home_node(const Inventory& inventory, const Gpu& gpu);
+bool same_socket(const Inventory& inventory, int node_a, int node_b);
+
+// A physical link. The inside of a switch is not one.
+struct Hop {
+  const PciDevice* device = nullptr;  // the lower end
+  const PciDevice* port = nullptr;    // the upper end; null where the device sits on a root bus
+};
+
+// The links from a device up to the root complex, its own first.
+std::vector<Hop> path_to_root(const Inventory& inventory, std::string_view address);
+
+}  // namespace lanecheck

@@ -1,0 +1,49 @@
+// The only stage that changes the machine.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/report.hpp"
+
+namespace lanecheck {
+
+struct Permission {
+  bool may_change = false;    // --prepare
+  bool booted_image = false;  // nothing volatile on this machine can be anyone's data
+};
+
+// The machine in one phase, with each dax device's `access` decided.
+struct Arrangement {
+  std::string phase;
+  Inventory inventory;
+};
+
+// The phases that a run would go through, with the targets that do not exist yet. At least one. Pure.
+std::vector<Arrangement> predict_phases(const Inventory& found, const CxlSettings& settings,
+                                        Permission permission);
+
+// Takes the running machine through its phases. Nothing here throws for a tool that fails or hangs:
+// that is an incident, and the phase goes on with what there is.
+class Preparation {
+ public:
+  // Sets the governor, if it may.
+  Preparation(const Inventory& found, const CxlSettings& settings, Permission permission);
+  ~Preparation();
+
+  // Gives at least one phase, then nothing. The caller has released every mapping.
+  std::optional<Arrangement> next_phase();
+  // Undoes what the kernel lets it undo. The caller has released every mapping.
+  void restore();
+
+  const std::vector<Change>& changes() const;
+  const std::vector<Incident>& incidents() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace lanecheck

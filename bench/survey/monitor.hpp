@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/health.hpp"
+#include "core/inventory.hpp"
+
+namespace lanecheck {
+
+// Watches links, clocks and error counters from a thread of its own while a cell runs in a worker.
+// No call waits long for it, so a driver that hangs costs the telemetry and nothing else.
+class Monitor {
+ public:
+  explicit Monitor(const Inventory& inventory);
+  ~Monitor();
+
+  // The cell uses these GPUs and these CXL devices (PCI addresses).
+  void begin_cell(const std::vector<int>& gpus, const std::vector<std::string>& devices);
+  // Traffic is flowing, or has stopped: an idle GPU slows its link, so only samples under load count.
+  void set_under_load(bool under_load);
+  Telemetry end_cell();
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace lanecheck
