@@ -1,0 +1,76 @@
+#include "core/secrets.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+
+namespace lanecheck {
+namespace {
+
+constexpr std::string_view hidden = "...";
+constexpr std::string_view blanks = " \t\r\n";
+constexpr auto none = std::string_view::npos;
+
+// `address` is what follows the "://".
+std::string host_only(std::string_view address) {
+  const auto path = address.find_first_of("/?#\\");
+  const auto user = address.rfind('@');
+  // With an @ after a slash, what looks like the host may be the start of a password.
+  if (user != none && user > path) return std::string(hidden);
+  const auto start = user == none ? 0 : user + 1;
+  if (path == none || address.substr(path) == "/") return std::string(address.substr(start));
+  return std::string(address.substr(start, path - start)) + "/" + std::string(hidden);
+}
+
+std::string redact_word(std::string_view word) {
+  const auto scheme = word.find("://");
+  if (scheme == none) return std::string(word);
+  const auto start = scheme + 3;
+  const auto end = std::max(word.find_last_not_of("\"'),:;") + 1, start);
+  return std::string(word.substr(0, start)) + host_only(word.substr(start, end - start)) +
+         std::string(word.substr(end));
+}
+
+// Keys are secret unless known to be harmless, so that a misspelt one does not give its value away.
+bool is_secret_key(std::string_view key) {
+  constexpr std::array harmless{"lanecheck.report.ca_file", "lanecheck.report.upload_time",
+                                "lanecheck.report.label"};
+  std::string name = lower_case(key);
+  std::ranges::replace(name, '-', '_');
+  if (std::ranges::any_of(harmless, [&](const char* known) { return name.ends_with(known); })) return false;
+  return name.find("lanecheck.report.") != none || name.ends_with("lanecheck.config") || name.ends_with("token");
+}
+
+// As the kernel reads it: blanks between double quotes do not end a word.
+std::size_t parameter_length(std::string_view text) {
+  bool quoted = false;
+  std::size_t length = 0;
+  for (; length < text.size() && (quoted || blanks.find(text[length]) == none); ++length) {
+    if (text[length] == '"') quoted = !quoted;
+  }
+  return length;
+}
+
+}  // namespace
+
+std::string redact_urls(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    std::string_view word = text.substr(0, std::max<std::size_t>(text.find_first_of(blanks), 1));
+    if (blanks.find(text.front()) != none) word = text.substr(0, 1);
+    const auto equals = word.find('=');
+    const auto key = word.substr(0, equals);
+    if (equals != none && key.find("://") == none && is_secret_key(key)) {
+      word = text.substr(0, parameter_length(text));
+      const bool is_url = word.find("://") != none && (key.ends_with("url") || key.ends_with("config"));
+      safe += is_url ? redact_word(word) : std::string(key) + "=" + std::string(hidden);
+    } else {
+      safe += redact_word(word);
+    }
+    text.remove_prefix(word.size());
+  }
+  return safe;
+}
+
+}  // namespace lanecheck
