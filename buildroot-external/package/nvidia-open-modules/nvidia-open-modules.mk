@@ -1,0 +1,25 @@
+################################################################################
+#
+# nvidia-open-modules
+#
+################################################################################
+
+NVIDIA_OPEN_MODULES_VERSION = $(NVIDIA_INSTALLER_VERSION)
+NVIDIA_OPEN_MODULES_SOURCE = $(NVIDIA_INSTALLER_SOURCE)
+NVIDIA_OPEN_MODULES_SITE = $(NVIDIA_INSTALLER_SITE)
+NVIDIA_OPEN_MODULES_DL_SUBDIR = nvidia
+NVIDIA_OPEN_MODULES_EXTRACT_CMDS = $(NVIDIA_INSTALLER_UNPACK)
+NVIDIA_OPEN_MODULES_LICENSE = MIT or GPL-2.0
+NVIDIA_OPEN_MODULES_LICENSE_FILES = driver/kernel-open/LICENSE
+NVIDIA_OPEN_MODULES_DEPENDENCIES = linux
+
+define NVIDIA_OPEN_MODULES_BUILD_CMDS
+	$(LINUX_MAKE_ENV) CROSS_COMPILE=$(TARGET_CROSS) CC=$(TARGET_CC) LD=$(TARGET_LD) OBJDUMP=$(TARGET_OBJDUMP) \
+		$(NVIDIA_INSTALLER_SCRIPTS)/modules.sh $(@D)/driver $(LINUX_DIR) $(@D)
+endef
+
+define NVIDIA_OPEN_MODULES_INSTALL_TARGET_CMDS
+	$(INSTALL) -D -m 0644 -t $(TARGET_DIR)/lib/modules/$(LINUX_VERSION_PROBED)/extra $(@D)/*.ko
+endef
+
+$(eval $(generic-package))

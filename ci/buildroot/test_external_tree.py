@@ -1,0 +1,100 @@
+"""What can be known of buildroot-external/ without Buildroot. make itself evaluates the recipes."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+REPO = Path(__file__).parents[2]
+TREE = REPO / "buildroot-external"
+PACKAGES = sorted(path.name for path in (TREE / "package").iterdir() if path.is_dir())
+DEFCONFIG = (TREE / "configs/lanecheck_defconfig").read_text()
+MIRROR = "http://mirror.invalid/debian"
+
+
+def symbol(package):
+    return package.upper().replace("-", "_")
+
+
+def evaluate(expression, *assignments):
+    environment = {"PATH": os.environ["PATH"], "DEBIAN_MIRROR": MIRROR}
+    command = ["make", "-sf", "-", "SHELL=bash", f"BR2_EXTERNAL_LANECHECK_PATH={TREE}", *assignments]
+    makefile = f"include {TREE}/external.mk\n$(info {expression})\nall: ; @:\n"
+    return subprocess.check_output(command, input=makefile, env=environment, text=True).strip()
+
+
+def variable(package, name, *assignments):
+    return evaluate(f"$({symbol(package)}_{name})", *assignments)
+
+
+def setting(name):
+    return evaluate(re.search(f'^BR2_{name}="(.*)"$', DEFCONFIG, re.MULTILINE)[1])
+
+
+def hashed_files(path):
+    return set(re.findall(r"^sha256  [0-9a-f]{64}  (\S+)$", path.read_text(), re.MULTILINE))
+
+
+def selects(package):
+    return set(re.findall(r"select BR2_PACKAGE_(\w+)", (TREE / "package" / package / "Config.in").read_text()))
+
+
+def test_no_link_dangles():
+    assert [path for path in TREE.rglob("*") if not path.exists()] == []
+
+
+def test_the_menu_offers_every_package():
+    assert re.findall(r'/package/([\w-]+)/Config.in"', (TREE / "Config.in").read_text()) == PACKAGES
+
+
+def test_the_defconfig_builds_every_package():
+    ours = {symbol(package): package for package in PACKAGES}
+    enabled = [name for name in ours if f"\nBR2_PACKAGE_{name}=y\n" in DEFCONFIG]
+    for name in enabled:
+        enabled.extend(selects(ours[name]) & ours.keys() - set(enabled))
+    assert set(enabled) == ours.keys()
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_a_package_selects_what_it_depends_on(package):
+    needed = [name for name in variable(package, "DEPENDENCIES").split() if not re.match("host-|linux$", name)]
+    assert set(map(symbol, needed)) <= selects(package)
+
+
+@pytest.mark.parametrize("package", sorted(set(PACKAGES) - {"lanecheck"}))
+def test_a_download_comes_from_debian_with_hashes_and_licences(package):
+    folder = TREE / "package" / package
+    versioned = folder / variable(package, "VERSION") / f"{package}.hash"
+    licences = variable(package, "LICENSE_FILES").split()
+    assert variable(package, "SITE").startswith(f"{MIRROR}/pool/")
+    assert variable(package, "LICENSE")
+    assert licences
+    assert {variable(package, "SOURCE"), *licences} <= hashed_files(
+        versioned if versioned.exists() else folder / versioned.name
+    )
+
+
+def test_the_kernel_and_its_licences_have_hashes():
+    tarball = Path(setting("LINUX_KERNEL_CUSTOM_TARBALL_LOCATION")).name
+    assert {tarball, *setting("LINUX_KERNEL_LICENSE_FILES").split()} == hashed_files(TREE / "patches/linux/linux.hash")
+
+
+def test_the_defconfig_names_files_that_exist():
+    names = re.findall(r'^BR2_(\w+)=".*BR2_EXTERNAL_LANECHECK_PATH', DEFCONFIG, re.MULTILINE)
+    assert [path for name in names for path in setting(name).split() if not Path(path).exists()] == []
+    assert os.access(setting("ROOTFS_POST_IMAGE_SCRIPT"), os.X_OK)
+    assert Path(setting("ROOTFS_OVERLAY")).samefile(REPO / "overlay")
+
+
+def test_the_kernel_is_given_every_fragment():
+    given = [setting("LINUX_KERNEL_CUSTOM_CONFIG_FILE"), *setting("LINUX_KERNEL_CONFIG_FRAGMENT_FILES").split()]
+    assert {Path(path).resolve() for path in given} == set((REPO / "board/kernel").resolve().rglob("*.config"))
+
+
+@pytest.mark.parametrize("package", ["nvidia-libraries", "nvidia-open-modules"])
+def test_another_installer_sets_the_version_and_stops_the_download(tmp_path, package):
+    (tmp_path / "a.run").write_text("#! /bin/sh\nversion_string=570.86.15\n")
+    assert variable(package, "VERSION", f"NVIDIA_RUN={tmp_path}/a.run") == "570.86.15"
+    assert variable(package, "SOURCE", f"NVIDIA_RUN={tmp_path}/a.run") == ""
