@@ -1,0 +1,32 @@
+// Settings from lanecheck.toml and from the kernel command line. Whatever reads throws InputError, whose
+// message has one line for each mistake and never holds a token.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/files.hpp"
+#include "core/settings.hpp"
+
+namespace lanecheck {
+
+inline constexpr Bytes largest_settings = 1 * MiB;
+
+Settings load_settings(const fs::path& path);
+Settings parse_settings(std::string_view bytes, const std::string& source_name);
+
+// These two apply every key that is right before they throw, so that a caller that must go on still knows
+// where the report goes and what it may not touch.
+void apply_settings_file(Settings& settings, std::string_view bytes, const std::string& source_name);
+// Reads lanecheck.TABLE.KEY=VALUE, and passes over lanecheck.config and lanecheck.shell.
+void apply_kernel_command_line(Settings& settings, std::string_view cmdline);
+
+// lanecheck.toml in any letter case, or with the .txt that Notepad adds. Of several, the one that sets
+// something; it is an InputError if more than one does.
+std::optional<fs::path> find_settings_file(const fs::path& folder);
+
+// The settings as a report may show them.
+Settings without_secrets(Settings settings);
+
+}  // namespace lanecheck
