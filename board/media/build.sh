@@ -49,6 +49,11 @@ add_uefi_loader() {
   install -m 644 "$debian/usr/lib/shim/mmx64.efi.signed" "$iso/EFI/BOOT/mmx64.efi"
   install -m 644 "$debian/usr/lib/grub/x86_64-efi-signed/gcdx64.efi.signed" "$iso/EFI/BOOT/grubx64.efi"
 
+  if [ -f "$root/usr/share/lanecheck/site-key.der" ]; then
+    cp "$root/usr/share/lanecheck/site-key.der" "$iso/EFI/"
+    grub_enrolment_entry >>"$iso/boot/grub/grub.cfg"
+  fi
+
   # The signed GRUB reads /boot/grub/grub.cfg where it was started; this one leads it to the ISO.
   mkdir -p "$work/esp/boot/grub"
   # shellcheck disable=SC2016 # GRUB's variable

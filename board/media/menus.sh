@@ -47,6 +47,17 @@ $(each_entry grub_entry)
 END
 }
 
+grub_enrolment_entry() {
+  cat <<'END'
+
+if [ "$grub_platform" = efi ]; then
+  menuentry 'Enrol the site key for Secure Boot' {
+    chainloader /EFI/BOOT/mmx64.efi
+  }
+fi
+END
+}
+
 ipxe_title() { echo "echo - $2"; }
 ipxe_item() { echo "item $1 $2"; }
 ipxe_entry() { printf '\n:%s\nset entry-args %s\ngoto boot\n' "$1" "$3"; }

@@ -1,6 +1,5 @@
 """The guest's network, which reaches nothing but the test's own server on loopback."""
 
-import shutil
 import socket
 import subprocess
 import sys
@@ -9,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .tools import REPO, TIMEOUT_SECONDS
+from .tools import REPO, TIMEOUT_SECONDS, peer
 
 HOST_ADDRESS = "10.0.2.100"  # where the guest finds the forwarded ports
 
@@ -53,12 +52,9 @@ class Nginx:
         self.reports.mkdir()
 
     def start(self) -> None:
-        program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
-        if not program:
-            raise FileNotFoundError("nginx is not installed: run `ci/setup/host.sh all`")
         settings = self._folder / "nginx.conf"
         settings.write_text(self._settings())
-        self._process = subprocess.Popen([program, "-e", "stderr", "-c", settings])
+        self._process = subprocess.Popen([peer("nginx"), "-e", "stderr", "-c", settings])
         deadline = time.monotonic() + TIMEOUT_SECONDS
         while self._process.poll() is None and time.monotonic() < deadline:
             with socket.socket() as client:

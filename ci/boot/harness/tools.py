@@ -20,6 +20,10 @@ def emulator_file(path: str) -> Path:
     return _folder_printed_by("ci/setup/emulator.sh") / path
 
 
+def peer(name: str) -> Path:
+    return _folder_printed_by("ci/setup/peers.sh") / name
+
+
 def media_tool(name: str, *arguments: str | Path, data: bytes = b"") -> bytes:
     """Runs one of the media builder's tools and returns its output."""
     command = [_folder_printed_by("board/media/tools.sh") / "tools" / name, *arguments]
