@@ -67,12 +67,13 @@ struct CxlDevice {
   std::string slot;
   std::string host_bridge;
   std::optional<int> near_node;
-  bool restricted = false;  // CXL 1.1, which shows no link
+  bool restricted = false;    // CXL 1.1, which shows no link
+  bool unconfigured = false;  // the driver has its decoders, and nobody has programmed any
   Bytes volatile_bytes = 0;
   Bytes persistent_bytes = 0;
   Bytes mapped_bytes = 0;  // of the volatile capacity, in regions
-  LANECHECK_FIELDS(pci, memdev, serial, firmware, slot, host_bridge, near_node, restricted, volatile_bytes,
-                   persistent_bytes, mapped_bytes)
+  LANECHECK_FIELDS(pci, memdev, serial, firmware, slot, host_bridge, near_node, restricted, unconfigured,
+                   volatile_bytes, persistent_bytes, mapped_bytes)
 };
 
 // An address window that firmware set aside for CXL: a root decoder.
@@ -118,6 +119,7 @@ struct DaxDevice {
   bool persistent = false;
   std::string region;
   std::vector<std::string> devices;  // PCI addresses
+  bool shares_devices = false;       // another volatile dax device has the same ones
   std::vector<AddressRange> ranges;  // physical, in the order they are mapped
   Bytes bytes = 0;
   Bytes alignment = 0;
@@ -127,8 +129,8 @@ struct DaxDevice {
   Advertised advertised;
   Access access = Access::none;  // what this run may do with it: only `prepare` grants more than none
   std::string access_reason;
-  LANECHECK_FIELDS(name, mode, kind, persistent, region, devices, ranges, bytes, alignment, online_bytes,
-                   target_node, near_node, advertised, access, access_reason)
+  LANECHECK_FIELDS(name, mode, kind, persistent, region, devices, shares_devices, ranges, bytes, alignment,
+                   online_bytes, target_node, near_node, advertised, access, access_reason)
 };
 
 // Where the volatile CXL and Soft Reserved capacity went.

@@ -23,7 +23,10 @@ std::string gpu_name(int index) { return fmt::format("gpu{}", index); }
 std::string node_name(int id) { return fmt::format("node{}", id); }
 
 std::string dax_name(const DaxDevice& dax) {
-  if (dax.devices.empty()) return fmt::format("dax@{:#x}", dax.ranges.empty() ? 0 : dax.ranges[0].address);
+  // A name can permit writing, so it must never pass from a device's volatile memory to its persistent one.
+  if (dax.devices.empty() || dax.shares_devices || dax.persistent) {
+    return fmt::format("dax@{:#x}", dax.ranges.empty() ? 0 : dax.ranges[0].address);
+  }
   auto devices = dax.devices;
   std::ranges::sort(devices);
   return "dax@" + join(devices, "+");
