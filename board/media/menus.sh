@@ -58,7 +58,7 @@ fi
 END
 }
 
-ipxe_title() { echo "echo - $2"; }
+ipxe_title() { echo "echo * $2"; }
 ipxe_item() { echo "item $1 $2"; }
 ipxe_entry() { printf '\n:%s\nset entry-args %s\ngoto boot\n' "$1" "$3"; }
 

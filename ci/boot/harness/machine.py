@@ -46,7 +46,7 @@ class Machine:
         # Linux refuses to commit a CXL region when it sees a hypervisor.
         arguments = ["-machine", "q35", "-accel", "tcg", "-cpu", "max,-hypervisor"]
         arguments += ["-nodefaults", "-display", "none", "-vga", "std", "-no-reboot"]
-        arguments += ["-device", "qemu-xhci,id=usb"]
+        arguments += ["-boot", "strict=on", "-device", "qemu-xhci,id=usb"]
         arguments += self.firmware.arguments(folder / "firmware-variables.fd")
         arguments += self._nodes()
         arguments += self.cxl.arguments() if self.cxl else []
