@@ -46,7 +46,7 @@ add_program() {
   toolchain=$("$REPO/ci/setup/toolchain.sh")
   install -m 755 "$program" "$root/usr/bin/lanecheck"
   install -D -m 644 -t "$licenses/lanecheck" "$REPO/LICENSE"
-  cp -r "$libraries"/licenses/* "$toolchain"/share/licenses/cuda "$licenses/lanecheck/"
+  cp -r "$libraries"/licenses/* "$toolchain"/share/licenses/* "$licenses/lanecheck/"
   rm -rf "$licenses/lanecheck/catch2"
   {
     printf 'lanecheck\t%s\tApache-2.0\n' "$("$program" --version | awk '{ print $NF; exit }')"

@@ -2,6 +2,7 @@
 # build.sh ROOT_DIR VMLINUZ OUT_DIR: makes the ISO and the PXE files from a finished root folder.
 #   STICK_MB        size of the stick's LANECHECK partition (default 256)
 #   IMAGE_LIMIT_MB  the most that kernel and initrd may take together (default 110)
+#   ZSTD_LEVEL      of the initrd, 1 to 19 (default 10)
 set -euo pipefail
 shopt -s inherit_errexit
 here=$(dirname "$(realpath "$0")")
@@ -30,7 +31,8 @@ image=$work/image iso=$work/iso
 make_pxe() {
   mkdir -p "$image/pxe"
   install -m 644 "$kernel" "$image/pxe/vmlinuz"
-  python3 "$here/initrd.py" --cache "$CACHE/initrd-frames/${debian##*/}" "$root" "$image/pxe/initrd"
+  python3 "$here/initrd.py" --level "${ZSTD_LEVEL:-10}" --cache "$CACHE/initrd-frames/${debian##*/}" \
+    "$root" "$image/pxe/initrd"
   ipxe_menu >"$image/pxe/boot.ipxe"
 }
 

@@ -13,24 +13,16 @@ import stat
 import subprocess
 import tempfile
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 CACHED_FRAMES = 24
 
-
-@dataclass(frozen=True)
-class Layer:
-    paths: str
-    zstd_level: int
-
-
-# A file goes into the first layer that matches it. What changes often is compressed lightly.
+# A file goes into the first layer that matches it.
 LAYERS = [
-    Layer(r"init$|usr/bin/lanecheck$|(etc|usr/libexec|usr/share)/lanecheck/", 9),
-    Layer(r"usr/lib/modules/", 17),
-    Layer(r"usr/lib/firmware/|usr/lib.*/lib(cuda|nvidia)", 17),
-    Layer(r"", 17),
+    r"init$|usr/bin/lanecheck$|(etc|usr/libexec|usr/share)/lanecheck/",
+    r"usr/lib/modules/",
+    r"usr/lib/firmware/|usr/lib/lib(cuda|nvidia)",
+    r"",
 ]
 
 
@@ -75,20 +67,18 @@ def frame(data: bytes, level: int, cache: Path) -> bytes:
     return packed
 
 
-def pack(root: Path, cache: Path) -> bytes:
+def pack(root: Path, level: int, cache: Path) -> bytes:
     folders: list[str] = []
-    files: dict[Layer, list[str]] = {layer: [] for layer in LAYERS}
+    files: dict[str, list[str]] = {layer: [] for layer in LAYERS}
     for path in root.rglob("*"):
         name = str(path.relative_to(root))
         if path.is_dir() and not path.is_symlink():
             folders.append(name)
         else:
-            files[next(layer for layer in LAYERS if re.match(layer.paths, name))].append(name)
+            files[next(layer for layer in LAYERS if re.match(layer, name))].append(name)
 
-    frames = [frame(archive(root, folders), 9, cache)]
-    frames += [frame(archive(root, files[it]), it.zstd_level, cache) for it in LAYERS if files[it]]
-    frames.append(frame(entry("TRAILER!!!", 0), 9, cache))
-    return b"".join(frames)
+    parts = [archive(root, names) for names in (folders, *files.values()) if names]
+    return b"".join(frame(part, level, cache) for part in (*parts, entry("TRAILER!!!", 0)))
 
 
 def forget_old_frames(cache: Path) -> None:
@@ -101,9 +91,10 @@ def main() -> None:
     parser.add_argument("root", type=Path)
     parser.add_argument("initrd", type=Path)
     parser.add_argument("--cache", type=Path, required=True, help="folder for compressed frames")
+    parser.add_argument("--level", type=int, choices=range(1, 20), required=True, help="for zstd")
     arguments = parser.parse_args()
     arguments.cache.mkdir(parents=True, exist_ok=True)
-    arguments.initrd.write_bytes(pack(arguments.root, arguments.cache))
+    arguments.initrd.write_bytes(pack(arguments.root, arguments.level, arguments.cache))
     forget_old_frames(arguments.cache)
 
 
