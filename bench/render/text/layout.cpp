@@ -106,6 +106,11 @@ std::string heading(std::string_view title) {
   return "\n" + line(fmt::format("{:=<{}}", fmt::format("== {} ", printable(title)), columns));
 }
 
+std::string section(std::string_view title, const std::string& body) {
+  if (body.empty()) return "";
+  return heading(title) + (body.starts_with('\n') ? body.substr(1) : body);
+}
+
 std::string table(const Table& content) {
   if (content.rows.empty()) return "";
   std::string text = content.title.empty() ? "" : "\n" + paragraph("", content.title);

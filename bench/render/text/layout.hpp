@@ -18,6 +18,8 @@ std::string line(std::string_view text);
 std::string paragraph(std::string_view label, std::string_view text);
 // A blank line, then the title in a rule.
 std::string heading(std::string_view title);
+// Laid-out text under a heading; nothing where there is no text.
+std::string section(std::string_view title, const std::string& body);
 // With its title and note; nothing where there are no rows. A long last column wraps; columns that do not
 // fit go on in a further block, beside the first column again.
 std::string table(const Table& content);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace lanecheck {
@@ -16,8 +15,11 @@ struct Table {
 };
 
 // Adds a name and its value, unless the value is empty.
-inline void add_fact(Table& table, std::string name, std::string value) {
-  if (!value.empty()) table.rows.push_back({std::move(name), std::move(value)});
-}
+void add_fact(Table& table, std::string name, std::string value);
+
+Table without_empty_columns(Table table);
+
+// Keeps the first rows, and says in the note how many are left out.
+Table shortened(Table table, std::size_t most_rows);
 
 }  // namespace lanecheck

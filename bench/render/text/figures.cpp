@@ -1,0 +1,110 @@
+#include "render/text/figures.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "render/text/layout.hpp"
+#include "render/view/matrix.hpp"
+#include "render/view/tables.hpp"
+
+namespace lanecheck::console {
+namespace {
+
+constexpr std::string_view legend =
+    "55.3/57.0p is measured/expected, by physics (p), siblings (s) or the [expect] table (e). A figure alone "
+    "is unjudged. ! warn, !! fail, ?? impossible, * measured again. GB/s is 10^9 bytes a second.";
+
+std::string_view mark(Judgement judgement) {
+  switch (judgement) {
+    case Judgement::warn:
+      return "!";
+    case Judgement::fail:
+      return "!!";
+    case Judgement::impossible:
+      return "??";
+    default:
+      return "";
+  }
+}
+
+std::string cell_text(const Result* result) {
+  if (result == nullptr) return ".";
+  if (!figure_of(*result)) return std::string(name_of(result->status));
+  std::string text = figure_text(result->median);
+  if (const auto& expected = result->expected) {
+    text += fmt::format("/{}{}", format_figure(expected->value), source_letter(expected->source));
+  }
+  return fmt::format("{}{}{}", text, mark(result->judgement), result->attempts.size() > 1 ? "*" : "");
+}
+
+std::string matrix_text(const TestResults& test, const ShortNames& names) {
+  const Matrix matrix = make_matrix(test, names);
+  const std::string path = common_path(test);
+  Table content{.title = join_known({full_title(test), path}, ", all over "), .header = {""}};
+  content.header.insert(content.header.end(), matrix.columns.begin(), matrix.columns.end());
+  // Tails would double the length of these matrices, and the other formats have them.
+  const bool with_asides = path.empty() && !lower_is_better(*test.results.front());
+  for (const auto& row : matrix.rows) {
+    std::vector<std::string> cells{row.name};
+    std::vector<std::string> asides{""};
+    for (const Result* result : row.cells) {
+      cells.push_back(cell_text(result));
+      asides.push_back(result != nullptr && with_asides ? aside_text(*result) : "");
+    }
+    content.rows.push_back(cells);
+    if (!join(asides, "").empty()) content.rows.push_back(asides);
+  }
+  return table(content);
+}
+
+Table block_table(const std::vector<TestResults>& tests, const ShortNames& names) {
+  Table content{.title = "Blocks (cpu.block, GB/s)", .note = "The fastest block size and thread count on each memory."};
+  std::vector<std::string> targets;
+  for (const auto& test : tests) {
+    if (test.info.chapter != Chapter::block) continue;
+    std::vector<const Result*> best;
+    for (const Result* result : test.results) {
+      const std::string target = names(join(result->cell.targets, "+"));
+      const auto column = static_cast<std::size_t>(std::ranges::find(targets, target) - targets.begin());
+      if (column == targets.size()) targets.push_back(target);
+      best.resize(targets.size());
+      if (best[column] == nullptr || figure_of(*result) > figure_of(*best[column])) best[column] = result;
+    }
+    auto& row = content.rows.emplace_back(1, std::string(test.info.title));
+    for (const Result* result : best) row.push_back(cell_text(result));
+  }
+  content.header = {""};
+  content.header.insert(content.header.end(), targets.begin(), targets.end());
+  return content;
+}
+
+}  // namespace
+
+std::string figures(const Report& report, const ShortNames& names) {
+  const auto tests = group_by_test(report);
+  if (tests.empty()) return "";
+  const auto matrices = [&](Chapter chapter) {
+    std::string text;
+    for (const auto& test : tests) {
+      // Saturation sums up the other curves.
+      const bool summed_up = chapter == Chapter::curve && test.info.name != "cpu.loaded";
+      if (test.info.chapter != chapter || summed_up) continue;
+      // Where nothing ran, "Cells without a figure" says why, and a grid of "skipped" would add nothing.
+      const bool ran = std::ranges::any_of(test.results, [](const Result* r) { return r->status != Status::skipped; });
+      if (ran) text += matrix_text(test, names);
+    }
+    return text;
+  };
+  return section("Figures", paragraph("", legend) + table(targets_table(report, names))) +
+         section("GPU x memory", matrices(Chapter::gpu) + table(together_table(report, names))) +
+         section("GPU x GPU", matrices(Chapter::peer)) +
+         section("CPU x memory", matrices(Chapter::cpu) + table(percentile_table(report, names)) +
+                                     table(advertised_table(report, names)) + table(memory_check_table(report, names))) +
+         section("Tuning and load", matrices(Chapter::habits) + matrices(Chapter::curve) +
+                                        table(saturation_table(report, names)) + table(block_table(tests, names))) +
+         section("Soak", table(drift_table(report, names)));
+}
+
+}  // namespace lanecheck::console

@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "render/render.hpp"
+#include "render/text/figures.hpp"
+#include "render/text/layout.hpp"
+#include "render/view/overview.hpp"
+#include "render/view/tables.hpp"
+
+namespace lanecheck {
+namespace {
+
+using namespace console;
+
+constexpr std::size_t screen_lines = 23;
+constexpr std::size_t most_trouble_rows = 12;
+
+std::string tables(const std::vector<Table>& contents) {
+  std::string text;
+  for (const auto& content : contents) text += table(content);
+  return text;
+}
+
+std::string notice_text(const Notice& notice) { return paragraph(notice.label + ": ", notice.text); }
+
+std::string finding_head(const Finding& finding) {
+  return paragraph(fmt::format("{} ", finding_label(finding)),
+                   join_known({finding.part, fmt::format("[{}]", finding.code)}, " "));
+}
+
+std::string finding_text(const Finding& finding) {
+  std::string text = "\n" + finding_head(finding) + paragraph("  ", finding.message);
+  for (const auto& evidence : finding.evidence) text += paragraph("  - ", evidence);
+  if (!finding.action.empty()) text += paragraph("  Next: ", finding.action);
+  if (!finding.waiver.empty()) text += paragraph("  Waived: ", finding.waiver);
+  return text;
+}
+
+std::string coverage(const Report& report, const ShortNames& names) {
+  std::string text = paragraph("", coverage_text(report));
+  for (const auto& item : report.summary.tested) text += paragraph("  Tested:     ", item);
+  for (const auto& item : report.summary.not_tested) text += paragraph("  Not tested: ", item);
+  for (const auto& content : trouble_tables(report, names)) text += table(shortened(content, most_trouble_rows));
+  return text;
+}
+
+std::size_t count_lines(std::string_view text) { return static_cast<std::size_t>(std::ranges::count(text, '\n')); }
+
+std::string first_lines(std::string_view text, std::size_t count) {
+  std::size_t end = 0;
+  for (; count > 0 && end < text.size(); --count) end = text.find('\n', end) + 1;
+  return std::string(text.substr(0, end));
+}
+
+// As much of each finding as lets them all fit; failing that, one line each for the gravest.
+std::string findings_within(const Report& report, std::size_t room) {
+  const auto findings = ranked_findings(report);
+  std::string text;
+  for (std::size_t shown = 0; shown < findings.size() && room > 0; ++shown) {
+    const std::size_t others = findings.size() - shown - 1;
+    if (room == 1 && others > 0) return text + line(fmt::format("... and {} more in report.txt", others + 1));
+    const Finding& finding = *findings[shown];
+    const std::string message = finding_head(finding) + paragraph("  ", finding.message);
+    const std::string action = finding.action.empty() ? "" : paragraph("  Next: ", finding.action);
+    // The gravest may crowd out the others, but never the line that counts them.
+    const std::size_t reserved = shown == 0 ? std::min<std::size_t>(others, 3) : others;
+    std::string entry = finding.severity == Severity::info && !finding.untested ? "" : message + action;
+    if (count_lines(entry) + reserved > room) entry = message;
+    if (entry.empty() || count_lines(entry) + reserved > room) {
+      entry = line(fmt::format("{} {}", finding_label(finding), join_known({finding.part, finding.message}, ": ")));
+    }
+    text += entry;
+    room -= count_lines(entry);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string render_text(const Report& report) {
+  const ShortNames names(report);
+  std::string text = line(fmt::format("lanecheck report: {}", name_of(report.verdict)));
+  for (const auto& notice : notices(report)) text += notice_text(notice);
+  text += paragraph("", verdict_meaning(report.verdict)) + "\n" + table(identity_table(report));
+
+  text += heading("Findings: " + findings_text(report));
+  for (const Finding* finding : ranked_findings(report)) text += finding_text(*finding);
+
+  return text + section("What was tested", coverage(report, names)) + figures(report, names) +
+         section("Health", tables(health_tables(report))) +
+         section("Configuration", tables(inventory_tables(report.inventory)) + tables(cxl_tables(report.inventory))) +
+         section("The run", tables(run_tables(report))) + "\n" + line("Findings: " + findings_text(report)) +
+         verdict_line(report.verdict);
+}
+
+std::string render_summary(const Report& report) {
+  const std::string rule = line(std::string(columns - 1, '-'));
+  std::string head;
+  for (const auto& notice : notices(report)) head += first_lines(notice_text(notice), 2);
+  head = rule + first_lines(head, 6);
+  for (const auto& fact : identity_table(report).rows) {
+    if (fact[0] != "Program" && fact[0] != "Host") head += line(fmt::format("{:<9}{}", fact[0], fact[1]));
+  }
+  head += first_lines(paragraph("Cells    ", coverage_text(report)), 2);
+  if (const auto& gaps = report.summary.not_tested; !gaps.empty()) head += line("Untested " + join(gaps, "; "));
+  head += line("Findings " + findings_text(report));
+
+  const std::string foot = rule + verdict_line(report.verdict);
+  return head + findings_within(report, screen_lines - count_lines(head) - count_lines(foot)) + foot;
+}
+
+std::string render_inventory(const Inventory& inventory) {
+  return paragraph("", hardware_text(inventory)) + tables(inventory_tables(inventory)) + tables(cxl_tables(inventory));
+}
+
+}  // namespace lanecheck

@@ -1,0 +1,122 @@
+#include "render/view/overview.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "core/text.hpp"
+#include "render/view/words.hpp"
+
+namespace lanecheck {
+namespace {
+
+constexpr auto labels = std::to_array<std::string_view>({"FAIL", "UNTESTED", "WARN", "NOTE", "WAIVED"});
+
+std::size_t rank(const Finding& finding) {
+  if (!finding.waiver.empty()) return 4;
+  if (finding.severity == Severity::fail) return 0;
+  if (finding.untested) return 1;
+  return finding.severity == Severity::warn ? 2 : 3;
+}
+
+}  // namespace
+
+std::vector<Notice> notices(const Report& report) {
+  std::vector<Notice> list;
+  if (report.run.modelled) list.push_back({"MODELLED", "A model made this report. No figure in it was measured."});
+  for (const auto& incident : report.incidents) {
+    if (incident.kind == IncidentKind::bad_settings) list.push_back({"SETTINGS ERROR", incident.message});
+    if (incident.kind == IncidentKind::interrupted || incident.kind == IncidentKind::deadline ||
+        incident.kind == IncidentKind::cut_short) {
+      list.push_back({"UNFINISHED", join_known({incident.part, incident.message}, ": ")});
+    }
+  }
+  if (report.run.partial) {
+    const std::string patterns = join(report.settings.run.only, " ");
+    list.push_back({"PARTIAL", join_known({"Only chosen cells ran", patterns}, ": ")});
+  }
+  if (!report.run.speed_floors) {
+    list.push_back({"SPEED NOT JUDGED", fmt::format("The {} profile sets no speed floors.", report.run.profile)});
+  }
+  return list;
+}
+
+std::string_view verdict_meaning(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::PASS:
+      return "Everything planned ran, and nothing fell short of its expectation.";
+    case Verdict::WARN:
+      return "The tests ran, and something deserves a look.";
+    case Verdict::FAIL:
+      return "The hardware fell short.";
+    case Verdict::INCOMPLETE:
+      break;
+  }
+  return "Nothing failed, but something that should have been tested was not.";
+}
+
+std::string hardware_text(const Inventory& inventory) {
+  Bytes dram = 0;
+  for (const auto& node : inventory.nodes) dram += node.kind == MemoryKind::dram ? node.bytes : 0;
+  std::vector<std::string> parts;
+  if (inventory.cpu.sockets > 0) {
+    parts.push_back(count_text(static_cast<std::size_t>(inventory.cpu.sockets), "socket"));
+  }
+  if (dram > 0) parts.push_back(format_bytes(dram) + " DRAM");
+
+  std::map<std::string, int> models;
+  for (const auto& gpu : inventory.gpus) ++models[gpu.model.empty() ? "GPU" : gpu.model];
+  for (const auto& [model, count] : models) parts.push_back(fmt::format("{} x {}", count, model));
+  if (models.empty()) parts.emplace_back("no GPU");
+  if (!inventory.cxl.devices.empty()) parts.push_back(count_text(inventory.cxl.devices.size(), "CXL device"));
+  return join(parts, ", ");
+}
+
+Table identity_table(const Report& report) {
+  const System& system = report.inventory.system;
+  const RunInfo& run = report.run;
+  Table table;
+  add_fact(table, "Machine", machine_name(system) + (system.virtual_machine ? " (virtual machine)" : ""));
+  add_fact(table, "Serial", system.serial);
+  add_fact(table, "Host", join_known({system.hostname, system.mac}));
+  add_fact(table, "Label", report.settings.report.label);
+  add_fact(table, "Hardware", hardware_text(report.inventory));
+  add_fact(table, "Run", join_known({run.started, fmt::format("{} profile v{}", run.profile, run.profile_version),
+                                     format_duration(run.seconds)}));
+  const auto build = run.build.find("id");
+  add_fact(table, "Program",
+           join_known({"lanecheck " + run.version, build == run.build.end() ? "" : "image " + build->second}));
+  return table;
+}
+
+std::string coverage_text(const Report& report) {
+  const Summary& summary = report.summary;
+  return fmt::format("{} of {} cells measured: {} judged, {} unjudged. The inventory was {}.", summary.measured,
+                     summary.planned, summary.judged, summary.unjudged,
+                     summary.inventory_checked ? "checked against [expect]" : "not checked against an [expect] table");
+}
+
+std::vector<const Finding*> ranked_findings(const Report& report) {
+  std::vector<const Finding*> ranked;
+  for (std::size_t wanted = 0; wanted < labels.size(); ++wanted) {
+    for (const auto& finding : report.findings) {
+      if (rank(finding) == wanted) ranked.push_back(&finding);
+    }
+  }
+  return ranked;
+}
+
+std::string_view finding_label(const Finding& finding) { return labels.at(rank(finding)); }
+
+std::string findings_text(const Report& report) {
+  std::vector<std::string> counts;
+  for (const auto label : labels) {
+    const auto count = std::ranges::count(report.findings, label, finding_label);
+    if (count > 0) counts.push_back(fmt::format("{} {}", count, label));
+  }
+  return counts.empty() ? "none" : join(counts, ", ");
+}
+
+}  // namespace lanecheck

@@ -1,0 +1,130 @@
+// Results that a matrix does not show well.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "core/text.hpp"
+#include "core/topology.hpp"
+#include "render/view/tables.hpp"
+
+namespace lanecheck {
+namespace {
+
+std::string figure_or_status(const Result& result) {
+  return figure_of(result) ? figure_text(result.median) : std::string(name_of(result.status));
+}
+
+std::string expected_briefly(const Result& result) {
+  if (!result.expected) return "";
+  return fmt::format("{} by {}", format_figure(result.expected->value), name_of(result.expected->source));
+}
+
+std::string metric_text(const Result& result, const std::string& name) { return figure_text(metric_of(result, name)); }
+
+}  // namespace
+
+Table together_table(const Report& report, const ShortNames& names) {
+  Table table{.title = "All GPUs at once (GB/s)",
+              .note = "Fairness is the slowest GPU's figure over the fastest's.",
+              .header = {"Cell", "Total", "Judged", "Expected", "Fairness", "Each GPU, in order"}};
+  for (const auto& result : report.results) {
+    if (!result.cell.test.starts_with("gpu.all.")) continue;
+    std::vector<std::string> each;
+    for (const int gpu : result.cell.gpus) each.push_back(metric_text(result, gpu_name(gpu)));
+    const auto fairness = metric_of(result, "fairness");
+    table.rows.push_back({names(result.cell.id), figure_text(figure_of(result)), std::string(outcome_text(result)),
+                          expected_briefly(result), fairness ? fmt::format("{:.2f}", *fairness) : "",
+                          join_known(each, " ")});
+  }
+  return without_empty_columns(table);
+}
+
+Table saturation_table(const Report& report, const ShortNames& names) {
+  Table table{.title = "Saturation", .header = {"Curve", "Peak GB/s", "95% of it at"}};
+  for (const auto& curve : report.curves) {
+    std::string unit = curve.parameter;
+    if (curve.saturates_at == 1 && unit.ends_with('s')) unit.pop_back();
+    table.rows.push_back({names(curve.id), format_figure(curve.peak),
+                          curve.parameter == "bytes" ? bytes_text(curve.saturates_at)
+                                                     : fmt::format("{:g} {}", curve.saturates_at, unit)});
+  }
+  return table;
+}
+
+Table percentile_table(const Report& report, const ShortNames& names) {
+  Table table{.title = "Idle latency by percentile (cpu.latency, ns)",
+              .header = {"Threads/memory", "p50", "p99", "p99.9", "p99.99"}};
+  for (const auto& result : report.results) {
+    if (result.cell.test != "cpu.latency" || !metric_of(result, "p50")) continue;
+    auto& row = table.rows.emplace_back(1, names(parts_of(result)));
+    for (std::size_t i = 1; i < table.header.size(); ++i) row.push_back(metric_text(result, table.header[i]));
+  }
+  return table;
+}
+
+Table advertised_table(const Report& report, const ShortNames& names) {
+  Table table{.title = "Measured and advertised",
+              .note = "Measured from the nearest CPUs; advertised by firmware or the device (HMAT, CDAT).",
+              .header = {"Memory", "Read GB/s", "advertised", "Write GB/s", "advertised", "Latency ns", "advertised"}};
+  std::map<std::string_view, const Result*> by_id;
+  for (const auto& result : report.results) by_id[result.cell.id] = &result;
+  std::set<std::string_view> listed;
+  for (const auto& phase : report.phases) {
+    for (const auto& target : phase.targets) {
+      const Advertised& claim = target.advertised;
+      if (!(claim.read_gb_s || claim.write_gb_s || claim.read_latency_ns) || !listed.insert(target.name).second) continue;
+      const auto measured = [&](std::string_view test) {
+        const auto found = by_id.find(fmt::format("{}/{}/{}", test, node_text(target.near_node), target.name));
+        return found == by_id.end() ? "-" : figure_or_status(*found->second);
+      };
+      const auto claimed = [](std::optional<double> value) { return value ? format_figure(*value) : "-"; };
+      table.rows.push_back({names(target.name), measured("cpu.read"), claimed(claim.read_gb_s), measured("cpu.write"),
+                            claimed(claim.write_gb_s), measured("cpu.latency"), claimed(claim.read_latency_ns)});
+    }
+  }
+  return table;
+}
+
+Table memory_check_table(const Report& report, const ShortNames& names) {
+  Table table{.title = "Pattern check of CXL and devdax memory", .header = {"Memory", "Checked", "Of", "Share", "Result"}};
+  for (const auto& result : report.results) {
+    if (result.cell.test != "memory.check") continue;
+    const auto amount = [&](const std::string& name) {
+      const auto bytes = metric_of(result, name);
+      return bytes ? bytes_text(*bytes) : "";
+    };
+    // Rounded down, so that 100% is only ever said of the whole.
+    const auto share = metric_of(result, "covered_percent");
+    table.rows.push_back({names(parts_of(result)), amount("covered_bytes"), amount("total_bytes"),
+                          share ? fmt::format("{:g}%", std::floor(*share * 10) / 10) : "",
+                          result.status == Status::ok
+                              ? "intact"
+                              : join_known({std::string(name_of(result.status)), result.reason, details_text(result)}, "; ")});
+  }
+  return without_empty_columns(table);
+}
+
+std::vector<const Result*> by_drift(const Report& report) {
+  std::vector<const Result*> soaked;
+  for (const auto& result : report.results) {
+    if (figure_of(result) && metric_of(result, "drift_percent")) soaked.push_back(&result);
+  }
+  std::ranges::stable_sort(soaked, {}, [](const Result* result) { return -std::abs(result->metrics.at("drift_percent")); });
+  return soaked;
+}
+
+Table drift_table(const Report& report, const ShortNames& names) {
+  Table table{.title = "Drift over the soak", .note = "The largest first.",
+              .header = {"Cell", "Rounds", "Median", "Worst round", "Drift"}};
+  for (const Result* result : by_drift(report)) {
+    table.rows.push_back({names(result->cell.id), std::to_string(result->values.size()),
+                          figure_text(result->median, result->unit), metric_text(*result, "worst"),
+                          fmt::format("{:+.1f}%", result->metrics.at("drift_percent"))});
+  }
+  return shortened(table, 16);
+}
+
+}  // namespace lanecheck

@@ -1,0 +1,39 @@
+// The tables of a report. One that has nothing to say has no rows, and is not shown.
+#pragma once
+
+#include <vector>
+
+#include "core/report.hpp"
+#include "render/view/table.hpp"
+#include "render/view/words.hpp"
+
+namespace lanecheck {
+
+// inventory_tables.cpp: the system and its settings, nodes, DIMMs, GPUs and links.
+std::vector<Table> inventory_tables(const Inventory& inventory);
+
+// cxl_tables.cpp: devices, regions, dax, and where the capacity went.
+std::vector<Table> cxl_tables(const Inventory& inventory);
+
+// run_tables.cpp
+Table targets_table(const Report& report, const ShortNames& names);
+// What was changed, what went wrong, the settings and the build.
+std::vector<Table> run_tables(const Report& report);
+
+// health_tables.cpp
+std::vector<Table> health_tables(const Report& report);
+
+// trouble_tables.cpp: figures that fell short, cells measured again, and cells without a figure.
+std::vector<Table> trouble_tables(const Report& report, const ShortNames& names);
+
+// result_tables.cpp
+Table together_table(const Report& report, const ShortNames& names);
+Table saturation_table(const Report& report, const ShortNames& names);
+Table percentile_table(const Report& report, const ShortNames& names);
+Table advertised_table(const Report& report, const ShortNames& names);
+Table memory_check_table(const Report& report, const ShortNames& names);
+// The results of a soak, those that drifted most first.
+std::vector<const Result*> by_drift(const Report& report);
+Table drift_table(const Report& report, const ShortNames& names);
+
+}  // namespace lanecheck
