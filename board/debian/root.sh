@@ -14,13 +14,15 @@ root=$1 program=${LANECHECK_BIN:-$REPO/out/bin/lanecheck}
 [ -z "$(ls -A "$root" 2>/dev/null)" ] || die "$root is not empty"
 
 kernel=$("$REPO/board/debian/kernel.sh")
+PATH=$("$REPO/board/media/tools.sh")/tools:$PATH
 release=$(kernel_release "$kernel")
 licenses=$root/usr/share/licenses manifest=$root/usr/share/lanecheck/manifest.tsv
 
 add_kernel_modules() {
-  local selected
-  selected=$kernel-modules-$(digest "$REPO/board/media/select-modules.sh" <(listed_modules))
-  once "$selected" "$REPO/board/media/select-modules.sh" "$kernel" "$selected"
+  local select=$REPO/board/media/select-modules.sh selected for_nvidia
+  mapfile -t for_nvidia < <(module_dependencies "$root")
+  selected=$kernel-modules-$(digest "$select" <(listed_modules) <(echo "${for_nvidia[*]}"))
+  once "$selected" "$select" "$kernel" "$selected" "${for_nvidia[@]}"
   cp -a "$selected/usr" "$root/"
   install -D -m 644 -t "$licenses/linux" "$kernel/usr/share/doc/linux-image-$release/copyright"
   printf 'linux\t%s\tGPL-2.0-only\n' "$release" >>"$manifest"
@@ -59,7 +61,7 @@ userland=$("$REPO/board/debian/userland.sh")
 mkdir -p "$root"/{dev,proc,run,sys,tmp}
 cp -a "$userland/." "$root"
 cp -r "$REPO/overlay/." "$root"
-add_kernel_modules
 add_nvidia
+add_kernel_modules
 add_program
 "$REPO/board/media/finish-root.sh" "$root" debian

@@ -5,13 +5,18 @@ listed_modules() { sed 's/#.*//' "$REPO"/overlay/etc/lanecheck/modules/*.list | 
 
 kernel_release() { basename "$1"/usr/lib/modules/*; }
 
+# module_dependencies ROOT: the modules that those in ROOT were linked against.
+module_dependencies() {
+  find "$1/usr/lib/modules" -name '*.ko*' -exec modinfo --field depends {} + | tr ',' '\n' | sed '/^$/d' | sort -u
+}
+
 check_root_is_complete() {
   local root=$1 file module missing=()
   for file in init usr/bin/{lanecheck,cxl,daxctl,ndctl,lspci,numactl,curl,nvidia-smi} \
     etc/lanecheck/build.json usr/share/lanecheck/manifest.tsv etc/ssl/certs/ca-certificates.crt; do
     [ -e "$root/$file" ] || missing+=("/$file")
   done
-  for module in $(listed_modules); do
+  for module in $(listed_modules) $(module_dependencies "$root"); do
     modprobe --dirname "$root" --set-version "$(kernel_release "$root")" --config /dev/null \
       --show-depends "$module" >/dev/null 2>&1 || missing+=("module $module")
   done

@@ -1,12 +1,17 @@
 """The ways into the image."""
 
+import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from . import cpio
 from .image import Image
-from .tools import emulator_file, media_tool
+from .tools import emulator_file
+
+# Half of the image, which nothing reads on a machine without a GPU.
+FOR_REAL_GPUS = re.compile(r"/gsp_\w+\.bin$|/libnvidia-ptxjitcompiler")
 
 # The shipped /init, with a test's script between the drivers and the program.
 SCRIPTED_INIT = """#!/bin/sh
@@ -21,7 +26,7 @@ status=$?
 
 @dataclass(frozen=True)
 class Direct:
-    """QEMU loads kernel and initrd itself, which is the quickest."""
+    """The quickest: QEMU loads the kernel, and the initrd uncompressed and less FOR_REAL_GPUS."""
 
     cmdline: str = ""
     files: Mapping[str, bytes] = field(default_factory=dict)  # added to the root, executable
@@ -36,25 +41,12 @@ class Direct:
             files["test/init"] = SCRIPTED_INIT.format(port=console, then=then).encode()
             files["test/script"] = self.script.encode()
             cmdline += " rdinit=/test/init"
-        initrd = image.pxe / "initrd"
-        if files:
-            initrd = _with_files(initrd, files, folder)
+        initrd = folder / "initrd"
+        with initrd.open("wb") as archive:
+            kept = (entry for name, entry in image.files.items() if not FOR_REAL_GPUS.search(name))
+            archive.writelines(kept)
+            archive.write(cpio.pack(files, folder / "added-files"))
         return ["-kernel", str(image.pxe / "vmlinuz"), "-initrd", str(initrd), "-append", cmdline]
-
-
-def _with_files(initrd: Path, files: Mapping[str, bytes], folder: Path) -> Path:
-    root = folder / "added-files"
-    shutil.rmtree(root, ignore_errors=True)
-    for name, data in files.items():
-        path = root / name.lstrip("/")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
-        path.chmod(0o755)
-    names = "\n".join(sorted(str(path.relative_to(root)) for path in root.rglob("*")))
-    archive = media_tool("cpio", "-o", "-Hnewc", "-R0:0", "-D", root, data=names.encode())
-    extended = folder / "initrd"
-    extended.write_bytes(initrd.read_bytes() + media_tool("zstd", "-1", data=archive))
-    return extended
 
 
 @dataclass(frozen=True)

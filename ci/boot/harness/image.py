@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import cpio
 from .tools import media_tool
 
 
@@ -30,8 +31,10 @@ class Image:
         return script.split("\nset cmdline ")[1].splitlines()[0]
 
     @functools.cached_property
+    def files(self) -> dict[str, bytes]:
+        """The initrd's entries by name, each with its cpio header."""
+        return dict(cpio.entries(media_tool("zstd", "-dc", self.pxe / "initrd")))
+
+    @property
     def build(self) -> dict[str, str]:
-        """The image's /etc/lanecheck/build.json."""
-        archive = media_tool("zstd", "-dc", self.pxe / "initrd")
-        text = media_tool("cpio", "-i", "--to-stdout", "etc/lanecheck/build.json", data=archive)
-        return dict(json.loads(text))
+        return dict(json.loads(cpio.content(self.files["etc/lanecheck/build.json"])))

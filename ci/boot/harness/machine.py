@@ -40,7 +40,7 @@ class Machine:
     firmware: Firmware = Firmware.BIOS
     serial_ports: Sequence[int] = (0,)  # N of each ttySN
     network: Network | None = None
-    extra: Sequence[str] = ()  # more QEMU arguments
+    extra: Sequence[str] = ()  # more QEMU arguments; with CXL, give PCI devices bus=pcie.0
 
     def arguments(self, folder: Path) -> list[str]:
         # Linux refuses to commit a CXL region when it sees a hypervisor.

@@ -24,7 +24,7 @@ class Network:
         options = ["user,id=net,restrict=on,ipv6=off", *boot_server]
         for guest_port, host_port in self.forward.items():
             options.append(f"guestfwd=tcp:{HOST_ADDRESS}:{guest_port}-cmd:{relay} {host_port}")
-        card = f"{self.card},netdev=net,id=nic," + ("bootindex=0" if boot_server else "romfile=")
+        card = f"{self.card},netdev=net,id=nic,bus=pcie.0," + ("bootindex=0" if boot_server else "romfile=")
         return ["-netdev", ",".join(options), "-device", card]
 
 
