@@ -9,11 +9,18 @@
 
 namespace lanecheck {
 
+class Nvml;
+class Root;
+
 // Watches links, clocks and error counters from a thread of its own while a cell runs in a worker.
 // No call waits long for it, so a driver that hangs costs the telemetry and nothing else.
 class Monitor {
  public:
   explicit Monitor(const Inventory& inventory);
+  // Without NVML, it samples links and AER counters alone.
+  Monitor(const Inventory& inventory, const Root& root, std::shared_ptr<Nvml> nvml);
+  Monitor(const Monitor&) = delete;
+  Monitor& operator=(const Monitor&) = delete;
   ~Monitor();
 
   // The cell uses these GPUs and these CXL devices (PCI addresses).

@@ -1,5 +1,6 @@
 #include "survey/root.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -94,6 +95,27 @@ std::optional<std::string> Root::read(const fs::path& file) const {
   }
   if (content && recorded_) recorded_->put(located, Type::file, *content);
   return content;
+}
+
+std::string Root::read_part(const fs::path& file, std::size_t offset, std::size_t size) const {
+  const fs::path located = locate(file);
+  std::string part;
+  if (replayed_) {
+    const auto* entry = replayed_->find(located, Type::file);
+    if (entry != nullptr && offset < entry->content.size()) part = entry->content.substr(offset, size);
+  } else {
+    const Descriptor opened(::open(on_disk(located).c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    part.resize(size);
+    const auto count = ::pread(opened.get(), part.data(), size, static_cast<off_t>(offset));
+    part.resize(count > 0 ? static_cast<std::size_t>(count) : 0);
+  }
+  if (recorded_ && !part.empty()) {
+    const auto* entry = recorded_->find(located, Type::file);
+    std::string content = entry != nullptr ? entry->content : "";
+    content.resize(std::max(content.size(), offset + part.size()));
+    recorded_->put(located, Type::file, content.replace(offset, part.size(), part));
+  }
+  return part;
 }
 
 std::string Root::text(const fs::path& file) const {

@@ -145,7 +145,8 @@ Snapshot Snapshot::load(const fs::path& archive) {
   if (top.size() != 1 || top[0] == "sys" || top[0] == "proc") return whole;
   Snapshot inside;
   for (const auto& [path, entry] : whole.entries_) {
-    if (path.size() > top[0].size() + 1) inside.put(path.substr(top[0].size() + 1), entry.type, entry.content);
+    if (path.size() > top[0].size() + 1)
+      inside.put(path.substr(top[0].size() + 1), entry.type, entry.content);
   }
   return inside;
 }
@@ -164,10 +165,12 @@ void Snapshot::save(const fs::path& archive) const {
   }
   tar.append(2 * block, '\0');
   z_stream stream{};
-  deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, gzip_window_bits, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY);
+  deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, gzip_window_bits, MAX_MEM_LEVEL,
+               Z_DEFAULT_STRATEGY);
   const auto compressed = pump(stream, tar, deflate);
   deflateEnd(&stream);
-  if (!compressed) throw std::system_error(EFBIG, std::generic_category(), "cannot write " + archive.string());
+  if (!compressed)
+    throw std::system_error(EFBIG, std::generic_category(), "cannot write " + archive.string());
   write_whole_file(archive, *compressed);
 }
 
@@ -180,7 +183,8 @@ std::vector<std::string> Snapshot::names_in(const fs::path& folder) const {
   const std::string prefix = folder / "";
   std::vector<std::string> names;
   for (auto at = entries_.upper_bound(prefix); at != entries_.end() && at->first.starts_with(prefix); ++at) {
-    if (at->first.find('/', prefix.size()) == std::string::npos) names.push_back(at->first.substr(prefix.size()));
+    if (at->first.find('/', prefix.size()) == std::string::npos)
+      names.push_back(at->first.substr(prefix.size()));
   }
   return names;
 }

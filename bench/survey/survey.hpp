@@ -9,13 +9,16 @@ namespace lanecheck {
 
 // The running machine, unless one of these names another to replay.
 struct SurveySource {
-  fs::path root;      // a folder that holds sys/ and proc/
+  fs::path root;      // a folder that holds sys/ and proc/, or a snapshot
   fs::path topology;  // hwloc XML
   fs::path pci_dump;  // the output of lspci -xxxx
 };
 
 // Throws InputError for a source that cannot be read.
 Inventory survey(const SurveySource& source = {});
+
+// Also writes all that it read to a .tar.gz, which SurveySource::root replays.
+Inventory survey_and_save(const SurveySource& source, const fs::path& snapshot_file);
 
 // Of the running machine. Like survey, it returns even when a driver hangs.
 Health read_health(const Inventory& inventory);

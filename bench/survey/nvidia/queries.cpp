@@ -1,0 +1,193 @@
+#include "survey/nvidia/queries.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "survey/pci/bus.hpp"
+
+// Calls a function with the type that nvml.h declares for it. The name must carry its version suffix.
+#define NVML(symbols, function, ...) \
+  call(reinterpret_cast<decltype(&(function))>((symbols)(#function)) __VA_OPT__(, ) __VA_ARGS__)
+// Whether a function that takes the device first succeeded.
+#define ASK(function, ...) (NVML(device.symbols, function, device.handle, __VA_ARGS__) == NVML_SUCCESS)
+
+namespace lanecheck {
+namespace {
+
+// The oldest architecture that the program's kernels are built for: Turing.
+constexpr std::pair oldest_capability{7, 5};
+
+using Text = std::array<char, NVML_DEVICE_NAME_V2_BUFFER_SIZE>;
+constexpr unsigned text_size = NVML_DEVICE_NAME_V2_BUFFER_SIZE - 1;
+
+template <class Function, class... Arguments>
+nvmlReturn_t call(Function* function, Arguments... arguments) {
+  return function != nullptr ? function(arguments...) : NVML_ERROR_FUNCTION_NOT_FOUND;
+}
+
+std::string describe_error(const NvmlSymbols& symbols, nvmlReturn_t error) {
+  auto* const describe = reinterpret_cast<decltype(&nvmlErrorString)>(symbols("nvmlErrorString"));
+  return describe != nullptr ? fmt::format("NVML: {}", describe(error))
+                             : fmt::format("NVML: error {}", static_cast<int>(error));
+}
+
+std::string address_of(const nvmlPciInfo_t& info) {
+  return pci_address(info.domain, info.bus, info.device, 0);
+}
+
+std::optional<double> query_nvlink_speed(const NvmlDevice& device, unsigned link) {
+  for (const unsigned field : {NVML_FI_DEV_NVLINK_SPEED_MBPS_COMMON, NVML_FI_DEV_NVLINK_GET_SPEED}) {
+    nvmlFieldValue_t value{.fieldId = field, .scopeId = link};
+    const bool answered = ASK(nvmlDeviceGetFieldValues, 1, &value) && value.nvmlReturn == NVML_SUCCESS;
+    if (answered && value.value.uiVal > 0) return value.value.uiVal / 1000.0;
+  }
+  return std::nullopt;
+}
+
+// A card may have only some of its chip's links, and not the first ones.
+std::vector<NvLink> query_nvlinks(const NvmlDevice& device) {
+  std::vector<NvLink> links;
+  std::optional<double> gb_s;
+  for (unsigned index = 0; index < NVML_NVLINK_MAX_LINKS; ++index) {
+    nvmlEnableState_t state{};
+    if (!ASK(nvmlDeviceGetNvLinkState, index, &state)) continue;
+    NvLink& link = links.emplace_back(NvLink{.up = state == NVML_FEATURE_ENABLED});
+    if (!link.up) continue;
+    if (!gb_s) gb_s = query_nvlink_speed(device, index);
+    link.gb_s = gb_s;
+    // A guest is given all ones for an NVSwitch that it cannot see.
+    nvmlPciInfo_t peer{};
+    if (ASK(nvmlDeviceGetNvLinkRemotePciInfo_v2, index, &peer) && peer.device < 32)
+      link.peer = address_of(peer);
+  }
+  return links;
+}
+
+}  // namespace
+
+NvmlStatus start_nvml(const NvmlSymbols& symbols, std::vector<NvmlDevice>& devices) {
+  using Outcome = NvmlStatus::Outcome;
+  if (!symbols) return {Outcome::no_library, "libnvidia-ml.so.1 is not installed"};
+  if (const auto error = NVML(symbols, nvmlInit_v2); error != NVML_SUCCESS) {
+    const auto other = error == NVML_ERROR_NO_PERMISSION ? Outcome::no_permission : Outcome::failed;
+    return {error == NVML_ERROR_DRIVER_NOT_LOADED ? Outcome::no_driver : other,
+            describe_error(symbols, error)};
+  }
+  Text version{};
+  NVML(symbols, nvmlSystemGetDriverVersion, version.data(), text_size);
+  NvmlStatus status{.outcome = Outcome::started, .driver_version = version.data()};
+  unsigned count = 0;
+  NVML(symbols, nvmlDeviceGetCount_v2, &count);
+  for (unsigned index = 0; index < count; ++index) {
+    NvmlDevice device{symbols};
+    nvmlPciInfo_t info{};
+    if (NVML(symbols, nvmlDeviceGetHandleByIndex_v2, index, &device.handle) != NVML_SUCCESS) continue;
+    if (!ASK(nvmlDeviceGetPciInfo_v3, &info)) continue;
+    device.pci = address_of(info);
+    status.gpus[device.pci] = fmt::format("{:04x}", info.pciDeviceId >> 16);
+    devices.push_back(std::move(device));
+  }
+  return status;
+}
+
+Gpu query_identity(const NvmlDevice& device) {
+  Gpu gpu{.pci = device.pci, .state = GpuState::ready};
+  if (Text text{}; ASK(nvmlDeviceGetName, text.data(), text_size)) gpu.model = text.data();
+  if (Text text{}; ASK(nvmlDeviceGetUUID, text.data(), text_size)) gpu.uuid = text.data();
+  if (Text text{}; ASK(nvmlDeviceGetSerial, text.data(), text_size)) gpu.serial = text.data();
+  if (Text text{}; ASK(nvmlDeviceGetVbiosVersion, text.data(), text_size)) gpu.vbios = text.data();
+  if (nvmlMemory_t memory{}; ASK(nvmlDeviceGetMemoryInfo, &memory)) gpu.memory_bytes = memory.total;
+  if (unsigned mhz = 0, bits = 0; ASK(nvmlDeviceGetMaxClockInfo, NVML_CLOCK_MEM, &mhz) &&
+                                  ASK(nvmlDeviceGetMemoryBusWidth, &bits) && mhz * bits > 0) {
+    gpu.memory_peak_gb_s = 2.0 * mhz * bits / 8 / 1000;  // two transfers a clock
+  }
+  if (unsigned milliwatts = 0; ASK(nvmlDeviceGetPowerManagementDefaultLimit, &milliwatts)) {
+    gpu.default_power_limit_watts = milliwatts / 1000.0;
+  }
+  if (nvmlEnableState_t now{}, next{}; ASK(nvmlDeviceGetEccMode, &now, &next))
+    gpu.ecc_enabled = now == NVML_FEATURE_ENABLED;
+
+  if (int major = 0, minor = 0; ASK(nvmlDeviceGetCudaComputeCapability, &major, &minor) &&
+                                std::pair(major, minor) < oldest_capability) {
+    gpu.state = GpuState::unsupported;
+    gpu.state_reason = fmt::format("its compute capability is {}.{}, and lanecheck needs {}.{} or later",
+                                   major, minor, oldest_capability.first, oldest_capability.second);
+  }
+  if (unsigned now = 0, next = 0; ASK(nvmlDeviceGetMigMode, &now, &next) && now == NVML_DEVICE_MIG_ENABLE) {
+    gpu.state = GpuState::unsupported;
+    gpu.state_reason = "MIG is on, so no process can use the whole GPU";
+  }
+  return gpu;
+}
+
+Gpu query_condition(const NvmlDevice& device, Gpu gpu) {
+  unsigned milliwatts = 0;
+  const auto outcome = NVML(device.symbols, nvmlDeviceGetEnforcedPowerLimit, device.handle, &milliwatts);
+  if (outcome == NVML_ERROR_GPU_IS_LOST || outcome == NVML_ERROR_RESET_REQUIRED) {
+    gpu.state = GpuState::not_in_driver;
+    gpu.state_reason = describe_error(device.symbols, outcome);
+    return gpu;
+  }
+  if (outcome == NVML_SUCCESS) gpu.power_limit_watts = milliwatts / 1000.0;
+  gpu.nvlinks = query_nvlinks(device);
+  return gpu;
+}
+
+Link query_link(const NvmlDevice& device) {
+  Link link;
+  unsigned value = 0;
+  if (ASK(nvmlDeviceGetCurrPcieLinkGeneration, &value)) link.speed_gts = speed_of_generation(value);
+  if (ASK(nvmlDeviceGetCurrPcieLinkWidth, &value)) link.width = checked_width(value);
+  if (ASK(nvmlDeviceGetMaxPcieLinkGeneration, &value)) link.max_speed_gts = speed_of_generation(value);
+  if (ASK(nvmlDeviceGetMaxPcieLinkWidth, &value)) link.max_width = checked_width(value);
+  return link;
+}
+
+GpuSample query_sample(const NvmlDevice& device) {
+  constexpr std::array<std::pair<std::uint64_t, const char*>, 4> throttles{{
+      {nvmlClocksThrottleReasonSwPowerCap, "power_cap"},
+      {nvmlClocksThrottleReasonSwThermalSlowdown | nvmlClocksThrottleReasonHwThermalSlowdown, "thermal"},
+      {nvmlClocksThrottleReasonHwSlowdown, "hardware_slowdown"},
+      {nvmlClocksThrottleReasonHwPowerBrakeSlowdown, "power_brake"},
+  }};
+  GpuSample sample;
+  unsigned value = 0;
+  if (ASK(nvmlDeviceGetClockInfo, NVML_CLOCK_SM, &value)) sample.sm_clock_mhz = value;
+  if (ASK(nvmlDeviceGetClockInfo, NVML_CLOCK_MEM, &value)) sample.memory_clock_mhz = value;
+  if (ASK(nvmlDeviceGetPowerUsage, &value)) sample.power_watts = (value + 500) / 1000;
+  if (ASK(nvmlDeviceGetTemperature, NVML_TEMPERATURE_GPU, &value)) sample.temperature_c = value;
+  if (unsigned long long reasons = 0; ASK(nvmlDeviceGetCurrentClocksThrottleReasons, &reasons)) {
+    for (const auto& [bits, name] : throttles) {
+      if ((reasons & bits) != 0) sample.throttle.emplace_back(name);
+    }
+  }
+  return sample;
+}
+
+std::vector<Counter> query_counters(const NvmlDevice& device, Nvml::Counters which) {
+  std::vector<Counter> counters;
+  const auto add = [&](CounterKind kind, std::uint64_t count) {
+    counters.push_back({kind, device.pci, count});
+  };
+  if (unsigned replays = 0; ASK(nvmlDeviceGetPcieReplayCounter, &replays))
+    add(CounterKind::pcie_replay, replays);
+  if (which == Nvml::Counters::link) return counters;
+
+  unsigned long long errors = 0;
+  if (ASK(nvmlDeviceGetTotalEccErrors, NVML_MEMORY_ERROR_TYPE_CORRECTED, NVML_VOLATILE_ECC, &errors)) {
+    add(CounterKind::ecc_corrected, errors);
+  }
+  if (ASK(nvmlDeviceGetTotalEccErrors, NVML_MEMORY_ERROR_TYPE_UNCORRECTED, NVML_VOLATILE_ECC, &errors)) {
+    add(CounterKind::ecc_uncorrected, errors);
+  }
+  if (unsigned correctable = 0, uncorrectable = 0, pending = 0, failed = 0;
+      ASK(nvmlDeviceGetRemappedRows, &correctable, &uncorrectable, &pending, &failed)) {
+    add(CounterKind::rows_remapped, correctable + uncorrectable);
+    add(CounterKind::row_remap_pending, pending);
+    add(CounterKind::row_remap_failed, failed);
+  }
+  return counters;
+}
+
+}  // namespace lanecheck

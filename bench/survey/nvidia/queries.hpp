@@ -1,0 +1,26 @@
+// The calls to NVML. Any of them may never return, so only Nvml makes them.
+#pragma once
+
+#include <nvml.h>
+
+#include "survey/nvidia/nvml.hpp"
+
+namespace lanecheck {
+
+struct NvmlDevice {
+  NvmlSymbols symbols;
+  nvmlDevice_t handle = nullptr;
+  std::string pci;
+};
+
+NvmlStatus start_nvml(const NvmlSymbols& symbols, std::vector<NvmlDevice>& devices);
+
+// What cannot change while we run.
+Gpu query_identity(const NvmlDevice& device);
+// Adds what can.
+Gpu query_condition(const NvmlDevice& device, Gpu gpu);
+Link query_link(const NvmlDevice& device);
+GpuSample query_sample(const NvmlDevice& device);
+std::vector<Counter> query_counters(const NvmlDevice& device, Nvml::Counters which);
+
+}  // namespace lanecheck
