@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/files.hpp"
 #include "core/report.hpp"
 
 namespace lanecheck {
@@ -13,6 +14,11 @@ namespace lanecheck {
 struct Permission {
   bool may_change = false;    // --prepare
   bool booted_image = false;  // nothing volatile on this machine can be anyone's data
+};
+
+struct PrepareOptions {
+  fs::path root;                // a folder that stands in for the running machine
+  double command_seconds = 60;  // for one `cxl` or `daxctl`, and as much again for each 128 GiB it handles
 };
 
 // The machine in one phase, with each dax device's `access` decided.
@@ -30,7 +36,9 @@ std::vector<Arrangement> predict_phases(const Inventory& found, const CxlSetting
 class Preparation {
  public:
   // Sets the governor, if it may.
-  Preparation(const Inventory& found, const CxlSettings& settings, Permission permission);
+  Preparation(const Inventory& found, const CxlSettings& settings, Permission permission,
+              const PrepareOptions& options = {});
+  // Restores, if the caller has not.
   ~Preparation();
 
   // Gives at least one phase, then nothing. The caller has released every mapping.

@@ -1,0 +1,151 @@
+#include "prepare/prepare.hpp"
+
+#include <fmt/core.h>
+
+#include "prepare/arranger.hpp"
+#include "prepare/obstacles.hpp"
+#include "prepare/tuning.hpp"
+
+namespace lanecheck {
+
+// Each step arranges the machine, and names the phase if there is something new to test.
+struct Preparation::State {
+  using PhaseName = std::optional<std::string>;
+  enum class Step { as_found, alone, together, system_ram, finished, restored };
+
+  State(const Inventory& found, const CxlSettings& settings, Permission granted,
+        const PrepareOptions& options)
+      : permission(granted),
+        policy(settings, granted),
+        root(options.root.empty() ? Root() : Root(options.root)),
+        layouts(plan_layouts(found, policy)),
+        tuning(options.root, root, log),
+        arranger(found, policy, options, root, log) {
+    log.incidents = find_obstacles(found, policy, layouts);
+    if (policy.wants(CxlMode::alone)) waiting = layouts.alone;
+  }
+
+  PhaseName advance() {
+    switch (step) {
+      case Step::as_found:
+        step = Step::alone;
+        arranger.adopt();
+        return phase_names::as_found;
+      case Step::alone:
+        if (!waiting.empty()) return next_round_alone();
+        step = Step::together;
+        return std::nullopt;
+      case Step::together:
+        step = Step::system_ram;
+        return arrange_together();
+      default:
+        step = Step::finished;
+        return arranger.online() ? PhaseName(phase_names::system_ram) : std::nullopt;
+    }
+  }
+
+  std::string name_round_alone() {
+    return ++rounds_alone == 1 ? phase_names::alone : fmt::format("{}-{}", phase_names::alone, rounds_alone);
+  }
+
+  // Windows and decoders may hold only some regions at a time. So a device that is refused beside others
+  // waits for the next round, and only one that is refused by itself has failed.
+  PhaseName next_round_alone() {
+    const bool cleared = arranger.remove_all(IncidentKind::region_failed);
+    for (const auto& plan : std::exchange(waiting, {})) {
+      if (arranger.halted()) break;
+      const bool crowded = cleared && !arranger.made().empty();
+      const auto failure = arranger.create(plan);
+      if (failure.empty()) continue;
+      if (crowded && !arranger.halted()) {
+        waiting.push_back(plan);
+      } else {
+        log.add_incident(IncidentKind::region_failed, part_name(plan), failure);
+      }
+    }
+    return arranger.made().empty() ? std::nullopt : PhaseName(name_round_alone());
+  }
+
+  // Every device at once: interleaved where it can be, else in a region of its own.
+  PhaseName arrange_together() {
+    const bool wanted = policy.wants(CxlMode::interleaved) || policy.wants(CxlMode::system_ram);
+    if (!wanted) return std::nullopt;
+    if (!layouts.interleaves.empty() && !arranger.remove_all(IncidentKind::region_failed))
+      return std::nullopt;
+    bool interleaved = false;
+    for (const auto& plan : layouts.interleaves) {
+      if (arranger.halted()) break;
+      const auto failure = arranger.create(plan);
+      interleaved = interleaved || failure.empty();
+      if (failure.empty()) continue;
+      const bool can_fall_back =
+          apart_from({plan}, layouts.alone).size() + plan.devices.size() == layouts.alone.size();
+      log.add_incident(can_fall_back ? IncidentKind::interleave_refused : IncidentKind::region_failed,
+                       part_name(plan), failure);
+    }
+    for (const auto& plan : apart_from(arranger.made(), layouts.alone)) {
+      if (arranger.halted()) break;
+      const auto failure = arranger.create(plan);
+      if (!failure.empty()) log.add_incident(IncidentKind::region_failed, part_name(plan), failure);
+    }
+    if (interleaved) return phase_names::interleaved;
+    const bool untested = rounds_alone == 0 && policy.wants_devdax() && !arranger.made().empty();
+    return untested ? PhaseName(name_round_alone()) : std::nullopt;
+  }
+
+  Permission permission;
+  Policy policy;
+  Root root;
+  Layouts layouts;
+  Logbook log;
+  Tuning tuning;
+  Arranger arranger;
+  Step step = Step::as_found;
+  std::vector<RegionPlan> waiting;  // to be tested alone
+  int rounds_alone = 0;
+};
+
+Preparation::Preparation(const Inventory& found, const CxlSettings& settings, Permission permission,
+                         const PrepareOptions& options)
+    : state_(std::make_unique<State>(found, settings, permission, options)) {
+  if (permission.may_change)
+    state_->tuning.set_performance_governor(state_->arranger.inventory().configuration);
+}
+
+Preparation::~Preparation() {
+  try {
+    restore();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): there is nobody left to tell
+  }
+}
+
+std::optional<Arrangement> Preparation::next_phase() {
+  State& state = *state_;
+  while (state.step == State::Step::as_found ||
+         (state.step < State::Step::finished && !state.arranger.halted())) {
+    const auto phase = state.advance();
+    if (!phase) continue;
+    Inventory& inventory = state.arranger.inventory();
+    if (state.policy.may_arrange() && state.policy.wants(CxlMode::weighted))
+      state.tuning.set_weights(inventory);
+    return state.policy.arrangement(*phase, inventory);
+  }
+  return std::nullopt;
+}
+
+void Preparation::restore() {
+  State& state = *state_;
+  // The image is gone at the next boot, and until then its shell shows the machine as it was tested.
+  if (std::exchange(state.step, State::Step::restored) == State::Step::restored ||
+      state.permission.booted_image) {
+    return;
+  }
+  state.tuning.restore();
+  state.arranger.remove_all(IncidentKind::restore_failed);
+}
+
+const std::vector<Change>& Preparation::changes() const { return state_->log.changes; }
+
+const std::vector<Incident>& Preparation::incidents() const { return state_->log.incidents; }
+
+}  // namespace lanecheck

@@ -1,0 +1,24 @@
+// Ties nodes, dax devices, regions and CXL devices together by physical address, and counts their bytes.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "core/inventory.hpp"
+#include "survey/cxl_sysfs.hpp"
+
+namespace lanecheck {
+
+struct AddressEvidence {
+  std::vector<DecodedRange> decoded;
+  MemoryMap map;
+  std::map<int, AddressSet> online;  // by node
+  Bytes block_bytes = 0;
+};
+
+void tie_identities(const AddressEvidence& evidence, Inventory& inventory);
+
+// After tie_identities.
+void account_for_capacity(const AddressEvidence& evidence, Inventory& inventory);
+
+}  // namespace lanecheck
