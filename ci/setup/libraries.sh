@@ -33,7 +33,7 @@ build_all() {
     mkdir -p "$prefix/source/$name" "$prefix/licenses/$name"
     tar -xf "$tarball" -C "$prefix/source/$name" --strip-components=1
     (cd "$prefix/source/$name" && quietly "build_$name") || die "could not build $name"
-    find "$prefix/source/$name" -maxdepth 1 \( -name 'LICENSE*' -o -name 'COPYING*' \) \
+    find "$prefix/source/$name" -maxdepth 1 -type f \( -name 'LICENSE*' -o -name 'COPYING*' \) \
       -exec cp -t "$prefix/licenses/$name" {} +
   done < <(grep -v '^#' "$list")
   rm -r "$prefix/source"

@@ -1,0 +1,115 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/topology.hpp"
+#include "plan/layouts.hpp"
+
+namespace lanecheck {
+namespace {
+
+// Each representative target with the nearest CPUs that this process may use.
+std::vector<Parts> representative_pairs(const Scope& scope) {
+  std::vector<Parts> pairs;
+  for (const Target* target : representative_targets(scope)) {
+    const auto& cores = cores_near(scope.inventory, target->near_node);
+    const auto node = std::ranges::find(scope.inventory.nodes, cores, &Node::cores);
+    if (!cores.empty()) pairs.push_back({.cpu_node = &*node, .targets = {target}});
+  }
+  return pairs;
+}
+
+int core_count(const Parts& pair) { return static_cast<int>(pair.cpu_node->cores.size()); }
+
+bool is_checked_whole(const Target& target) {
+  return target.dax ? target.dax->access == Access::read_write
+                    : target.kind == MemoryKind::cxl && target.nodes.size() == 1;
+}
+
+}  // namespace
+
+std::vector<Parts> every_cpu_node_and_target(const Scope& scope) {
+  std::vector<Parts> cells;
+  for (const auto& node : scope.inventory.nodes) {
+    if (node.cpus.empty()) continue;
+    for (const auto& target : scope.targets) cells.push_back({.cpu_node = &node, .targets = {&target}});
+  }
+  return cells;
+}
+
+std::vector<Parts> read_write_mixes(const Scope& scope) {
+  std::vector<Parts> cells;
+  for (const auto& pair : every_cpu_node_and_target(scope)) {
+    for (const int reads : {3, 2, 1}) cells.push_back(at_point(pair, fmt::format("{}to1", reads), {{"reads", reads}}));
+  }
+  return cells;
+}
+
+std::vector<Parts> unchecked_memory(const Scope& scope) {
+  std::set<std::string> checked;
+  for (const auto& phase : scope.earlier) {
+    for (const auto& target : phase.targets) {
+      if (is_checked_whole(target)) checked.insert(target.devices.begin(), target.devices.end());
+    }
+  }
+  std::vector<Parts> cells;
+  for (const auto& target : scope.targets) {
+    const bool done = !target.devices.empty() &&
+                      std::ranges::all_of(target.devices, [&](const auto& pci) { return checked.contains(pci); });
+    if (is_checked_whole(target) && !done) {
+      cells.push_back({.targets = {&target}, .parameters = {{"seconds", scope.profile.check_seconds}}});
+    }
+  }
+  return cells;
+}
+
+std::vector<Parts> load_levels(const Scope& scope) {
+  std::vector<Parts> cells;
+  for (auto pair : representative_pairs(scope)) {
+    if (core_count(pair) < 2) continue;
+    pair.load_cpus.assign(pair.cpu_node->cores.begin() + 1, pair.cpu_node->cores.end());
+    for (const int percent : scope.profile.grid.load_percent) {
+      cells.push_back(at_point(pair, std::to_string(percent), {{"load_percent", percent}}));
+    }
+  }
+  return cells;
+}
+
+std::vector<Parts> thread_counts(const Scope& scope) {
+  std::vector<Parts> cells;
+  for (const auto& pair : representative_pairs(scope)) {
+    std::set<int> counts{core_count(pair)};
+    for (int power = 1; power < core_count(pair); power *= 2) {
+      counts.insert({power, std::min(power * 3 / 2, core_count(pair))});
+    }
+    for (const int threads : counts) cells.push_back(at_point(pair, std::to_string(threads), {{"threads", threads}}));
+  }
+  return cells;
+}
+
+std::vector<Parts> pinned_and_unpinned(const Scope& scope) {
+  std::vector<Parts> cells;
+  for (const auto& pair : representative_pairs(scope)) {
+    for (const char* style : {"pinned", "unpinned"}) cells.push_back(at_point(pair, style));
+  }
+  return cells;
+}
+
+std::vector<Parts> block_grid(const Scope& scope) {
+  std::vector<Parts> cells;
+  for (const auto& pair : representative_pairs(scope)) {
+    std::set<int> counts;
+    for (const int threads : scope.profile.grid.block_threads) counts.insert(std::min(threads, core_count(pair)));
+    for (const Bytes bytes : scope.profile.grid.block_bytes) {
+      for (const int threads : counts) {
+        if (bytes * static_cast<Bytes>(threads) > pair.targets[0]->buffer_bytes) continue;
+        cells.push_back(at_point(pair, fmt::format("{}/{}", size_label(bytes), threads),
+                                 {{"bytes", static_cast<double>(bytes)}, {"threads", threads}}));
+      }
+    }
+  }
+  return cells;
+}
+
+}  // namespace lanecheck

@@ -1,0 +1,85 @@
+// Most cells sample for a set time, so the estimate hardly depends on the machine's speed. The rates here
+// cover the rest, and are those of a current server.
+#include "plan/estimate.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "plan/plan.hpp"
+
+namespace lanecheck {
+namespace {
+
+constexpr double context_seconds = 0.6;
+constexpr double cell_overhead_seconds = 0.012;
+constexpr double dram_gb_s = 100;
+constexpr double expander_gb_s = 18;
+constexpr double core_gb_s = 8;
+constexpr double first_touch_core_gb_s = 1.5;
+constexpr double gpu_link_gb_s = 50;
+constexpr double pageable_gb_s = 8;
+
+double gigabytes(Bytes bytes) { return static_cast<double>(bytes) / 1e9; }
+
+double memory_gb_s(const Target& target) {
+  if (target.kind == MemoryKind::dram || target.kind == MemoryKind::hbm) return dram_gb_s;
+  return expander_gb_s * static_cast<double>(std::max<std::size_t>(target.devices.size(), 1));
+}
+
+double pass_seconds(const Job& job, const Target& target, Bytes bytes, double each_core_gb_s = core_gb_s) {
+  const auto cores = static_cast<double>(std::max<std::size_t>(job.cpus.size(), 1));
+  return gigabytes(bytes) / std::min(memory_gb_s(target), each_core_gb_s * cores);
+}
+
+double check_seconds(const Job& job) {
+  const double whole = 2 * pass_seconds(job, job.memories[0], job.memories[0].usable_bytes);
+  const double budget = job.cell.parameters.at("seconds");
+  return budget > 0 ? std::min(budget, whole) : whole;
+}
+
+}  // namespace
+
+double estimate_cell(const Job& job) {
+  const Cell& cell = job.cell;
+  const Sampling& sampling = job.sampling;
+  double seconds = cell_overhead_seconds + (sampling.least_seconds + sampling.most_seconds) / 2;
+  if (job.memories.empty()) return seconds;
+
+  const Target& target = job.memories[0];
+  const double link_gb_s = std::min(gpu_link_gb_s, memory_gb_s(target));
+  if (cell.test == "memory.check") return check_seconds(job);
+  if (cell.test == "gpu.ladder") {
+    const double bytes = cell.parameters.at("bytes") * (cell.parameters.at("copies") + cell.parameters.at("warmup"));
+    return cell_overhead_seconds + bytes / 1e9 / (cell.point == "pageable" ? pageable_gb_s : link_gb_s);
+  }
+  if (cell.test.starts_with("gpu.sweep")) {
+    const double one_copy = cell.parameters.at("bytes") / 1e9 / link_gb_s;
+    return std::max(seconds, 1.5 * one_copy * (sampling.min_samples + 1));
+  }
+  if (cell.test == "cpu.pinning") return std::max(seconds, 0.02 * sampling.min_samples);
+  if (cell.test == "gpu.noisy.h2d") seconds *= 2;
+  if (!job.load_cpus.empty()) seconds += pass_seconds(job, target, target.buffer_bytes);
+  if (cell.test == "cpu.latency") seconds += pass_seconds(job, target, target.buffer_bytes);
+  return seconds;
+}
+
+double estimate_seconds(const std::vector<PlannedCell>& cells) {
+  double seconds = 0;
+  std::set<int> contexts;
+  std::set<std::string> buffers;
+  for (const auto& planned : cells) {
+    if (planned.skip) continue;
+    seconds += planned.estimated_seconds;
+    contexts.insert(planned.cell.gpus.begin(), planned.cell.gpus.end());
+    for (const auto& target : planned.memories) {
+      for (const char* use : {"/test", planned.load_cpus.empty() ? "/test" : "/load"}) {
+        if (buffers.insert(target.name + use).second) {
+          seconds += pass_seconds(planned, target, target.buffer_bytes, first_touch_core_gb_s);
+        }
+      }
+    }
+  }
+  return seconds + context_seconds * static_cast<double>(contexts.size());
+}
+
+}  // namespace lanecheck

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+
+#include "plan/battery.hpp"
+
+namespace lanecheck {
+
+// Why a cell cannot give a valid figure on this machine, if it cannot.
+std::optional<Measurement> find_obstacle(const Inventory& inventory, const Parts& parts);
+
+}  // namespace lanecheck

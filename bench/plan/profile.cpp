@@ -1,0 +1,122 @@
+#include "plan/profile.hpp"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <map>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+
+namespace lanecheck {
+
+const std::map<std::string, std::string_view>& embedded_profiles();
+
+namespace {
+
+constexpr Bytes largest_profile = 8 * KiB;
+
+[[noreturn]] void refuse(const toml::node& node, std::string_view problem) {
+  throw InputError(fmt::format("line {}: {}", node.source().begin.line, problem));
+}
+
+template <class T>
+void read(const toml::node& node, T& value) {
+  if constexpr (Record<T>) {
+    if (!node.is_table()) refuse(node, "expected a table");
+    for (const auto& entry : *node.as_table()) {
+      bool known = false;
+      for_each_field(value, [&](std::string_view name, auto& member) {
+        if (name != entry.first.str()) return;
+        known = true;
+        read(entry.second, member);
+      });
+      if (!known) refuse(entry.second, fmt::format("unknown key '{}'", entry.first.str()));
+    }
+  } else if constexpr (std::is_arithmetic_v<T> || std::same_as<T, std::string>) {
+    const auto found = node.value<T>();
+    if (!found || *found < T{}) refuse(node, "the value is negative or of the wrong type");
+    value = *found;
+  } else {
+    const toml::array* items = node.as_array();
+    if (items == nullptr) refuse(node, "expected a list");
+    if constexpr (!std::same_as<T, TimeRange>) value.resize(items->size());
+    if (items->size() != value.size()) refuse(node, "expected two values, the least and the most");
+    for (std::size_t i = 0; i < value.size(); ++i) read((*items)[i], value[i]);
+  }
+}
+
+void apply_text(std::string_view text, Profile& profile) {
+  try {
+    read(toml::parse(text), profile);
+  } catch (const toml::parse_error& error) {
+    throw InputError(fmt::format("line {}: {}", error.source().begin.line, error.description()));
+  }
+}
+
+void require(bool holds, std::string_view rule) {
+  if (!holds) throw InputError(std::string(rule));
+}
+
+void check(const Profile& profile) {
+  const auto& [method, grid, ladder] = std::tie(profile.method, profile.grid, profile.ladder);
+  const auto all_within = [](const auto& values, auto least, auto most) {
+    return std::ranges::all_of(values, [&](auto value) { return value >= least && value <= most; });
+  };
+  require(!profile.speed_floors || (profile.buffer_limit_kib == 0 && profile.cxl_buffer_limit_kib == 0),
+          "a limit on buffers lets them fit in the caches, and so needs speed_floors = false");
+  require(profile.buffer_limit_kib % 256 == 0 && profile.cxl_buffer_limit_kib % 256 == 0,
+          "limits on buffers must be multiples of 256 KiB");
+  require(method.min_samples >= 1 && profile.seats_per_gpu >= 1 && profile.seats_per_gpu <= 8,
+          "min_samples must be at least 1, and seats_per_gpu 1 to 8");
+  require(method.gpu_window_mib >= 1 && method.gpu_buffer_mib >= std::max<Bytes>(method.gpu_window_mib, 512),
+          "gpu_buffer_mib must be at least 512 and at least gpu_window_mib");
+  require(all_within(grid.sweep_kib, Bytes{1}, method.gpu_buffer_mib * KiB), "sweep_kib must fit gpu_buffer_mib");
+  require(all_within(grid.streams, 1, 32) && all_within(grid.block_threads, 1, 4096) &&
+              all_within(grid.load_percent, 0, 100),
+          "streams must be 1 to 32, block_threads 1 to 4096 and load_percent 0 to 100");
+  require(std::ranges::all_of(grid.block_bytes, [](Bytes size) { return size > 0 && size % 256 == 0; }),
+          "block_bytes must be multiples of 256");
+  require(ladder.copies >= 1 && ladder.streams >= 1 && ladder.streams <= 32 && ladder.bytes >= 8 &&
+              ladder.bytes * static_cast<Bytes>(ladder.streams) <= method.gpu_buffer_mib * MiB,
+          fmt::format("the ladder needs a copy or more, 1 to 32 streams, and a size of 8 bytes to {} MiB "
+                      "divided by the streams", method.gpu_buffer_mib));
+}
+
+bool is_built_in(const std::string& name) { return embedded_profiles().contains(name + ".toml"); }
+
+void apply_named(const std::string& name, Profile& profile) {
+  if (is_built_in(lower_case(name))) {
+    apply_text(embedded_profiles().at(lower_case(name) + ".toml"), profile);
+    return;
+  }
+  if (name.find_first_of("/.") == std::string::npos) {
+    std::vector<std::string> names;
+    for (const auto& entry : embedded_profiles()) names.push_back(fs::path(entry.first).stem());
+    throw InputError(fmt::format("there is none of that name; choose {}, or name a file", join(names, ", ")));
+  }
+  apply_text(read_input(name, largest_profile), profile);
+  require(!is_built_in(profile.name), "it needs a name of its own, so that its reports are not taken for another's");
+}
+
+}  // namespace
+
+Profile load_profile(const RunSettings& settings) {
+  try {
+    Profile profile;
+    apply_named("standard", profile);
+    apply_named(settings.profile, profile);
+    if (profile.soak_seconds > 0) profile.soak_seconds = settings.soak_time.value_or(profile.soak_seconds);
+    profile.ladder = {.copies = settings.ladder_copies.value_or(profile.ladder.copies),
+                      .bytes = round_up(settings.ladder_size.value_or(profile.ladder.bytes), 8),
+                      .streams = settings.ladder_streams.value_or(profile.ladder.streams),
+                      .warmup = settings.ladder_warmup.value_or(profile.ladder.warmup)};
+    check(profile);
+    return profile;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("profile '{}': {}", settings.profile, error.what()));
+  }
+}
+
+}  // namespace lanecheck

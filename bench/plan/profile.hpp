@@ -1,0 +1,64 @@
+// A battery: which tests run, how large and for how long. docs/tests.md describes each key.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "core/settings.hpp"
+
+namespace lanecheck {
+
+using TimeRange = std::array<double, 2>;  // least and most seconds
+
+struct Profile {
+  struct Method {
+    TimeRange gpu_seconds{};
+    TimeRange cpu_seconds{};
+    TimeRange point_seconds{};
+    int min_samples = 0;
+    double stable_within = 0;
+    Bytes gpu_window_mib = 0;
+    Bytes gpu_buffer_mib = 0;
+    LANECHECK_FIELDS(gpu_seconds, cpu_seconds, point_seconds, min_samples, stable_within, gpu_window_mib,
+                     gpu_buffer_mib)
+  };
+  struct Grid {
+    std::vector<Bytes> sweep_kib;
+    std::vector<int> streams;
+    std::vector<int> load_percent;
+    std::vector<Bytes> block_bytes;
+    std::vector<int> block_threads;
+    LANECHECK_FIELDS(sweep_kib, streams, load_percent, block_bytes, block_threads)
+  };
+  struct Ladder {
+    int copies = 0;
+    Bytes bytes = 0;
+    int streams = 0;
+    int warmup = 0;
+    LANECHECK_FIELDS(copies, bytes, streams, warmup)
+  };
+
+  std::string name;
+  int version = 0;
+  std::vector<std::string> tests;
+  bool speed_floors = true;
+  Bytes buffer_mib = 0;
+  Bytes buffer_limit_kib = 0;
+  Bytes cxl_buffer_limit_kib = 0;
+  double check_seconds = 0;
+  double soak_seconds = 0;
+  double cell_deadline_seconds = 0;
+  int seats_per_gpu = 1;
+  Method method;
+  Grid grid;
+  Ladder ladder;
+  LANECHECK_FIELDS(name, version, tests, speed_floors, buffer_mib, buffer_limit_kib, cxl_buffer_limit_kib,
+                   check_seconds, soak_seconds, cell_deadline_seconds, seats_per_gpu, method, grid, ladder)
+};
+
+// The built-in profile or the file that run.profile names, with the settings that adjust it.
+// What a profile leaves out is as in `standard`. Throws InputError.
+Profile load_profile(const RunSettings& settings);
+
+}  // namespace lanecheck
