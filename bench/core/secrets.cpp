@@ -39,7 +39,8 @@ bool is_secret_key(std::string_view key) {
   std::string name = lower_case(key);
   std::ranges::replace(name, '-', '_');
   if (std::ranges::any_of(harmless, [&](const char* known) { return name.ends_with(known); })) return false;
-  return name.find("lanecheck.report.") != none || name.ends_with("lanecheck.config") || name.ends_with("token");
+  return name.find("lanecheck.report.") != none || name.ends_with("lanecheck.config") ||
+         name.ends_with("token");
 }
 
 // As the kernel reads it: blanks between double quotes do not end a word.

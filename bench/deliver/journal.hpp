@@ -44,6 +44,9 @@ class Journal : public RunObserver {
   std::string activity_;
 };
 
+// Rather than a step, such as "preparing memory".
+bool names_a_cell(const Progress& progress);
+
 // The judged report of a run that never finished, which names the last cell started. Damaged lines are
 // passed over. Throws InputError if no checkpoint is left.
 Report report_from_journal(std::string_view bytes);

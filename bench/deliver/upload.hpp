@@ -25,8 +25,8 @@ struct Upload {
 // PUTs each file to URL/NAME/FILE, or report.json alone to a URL that ends in .json. Tries until
 // settings.upload_time is spent, the server refuses for good, or a stop is requested.
 // `settings` are the real ones: those in a report have lost their secrets.
-Upload upload_files(const std::vector<ReportFile>& files, const std::string& name, const ReportSettings& settings,
-                    const TransferHooks& hooks = {});
+Upload upload_files(const std::vector<ReportFile>& files, const std::string& name,
+                    const ReportSettings& settings, const TransferHooks& hooks = {});
 Upload upload_report(const Report& report, const ReportSettings& settings, const TransferHooks& hooks = {});
 
 struct Download {

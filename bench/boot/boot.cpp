@@ -1,0 +1,135 @@
+#include "boot/boot.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/reboot.h>
+
+#include "boot/attendant.hpp"
+#include "boot/background.hpp"
+#include "boot/boot_settings.hpp"
+#include "boot/kernel_line.hpp"
+#include "boot/progress_display.hpp"
+#include "core/error.hpp"
+#include "core/process.hpp"
+#include "core/text.hpp"
+#include "deliver/journal.hpp"
+
+namespace lanecheck {
+namespace {
+
+constexpr double network_seconds = 150;
+constexpr double sync_seconds = 10;
+
+// The lock lasts as long as the descriptor.
+Descriptor claim_the_image() {
+  const fs::path sign = fs::path(run_folder) / "booted-image";
+  Descriptor file(::open(sign.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file)
+    throw InputError(
+        "`lanecheck boot` runs only in the booted image; on an installed system use `lanecheck run`");
+  if (::flock(file.get(), LOCK_EX | LOCK_NB) != 0)
+    throw InputError("`lanecheck boot` is running already; use `lanecheck run`");
+  return file;
+}
+
+// The network stays down until a transfer needs it.
+std::string connect_network() {
+  const auto result = run_command({"/usr/libexec/lanecheck/network-up"}, network_seconds);
+  return result.failure.empty() || result.errors.empty() ? result.failure : printable(trim(result.errors));
+}
+
+// Tells at once when the journal fails, while there is time to put a stick back.
+class JournalWatch : public RunObserver {
+ public:
+  JournalWatch(const Journal& journal, Consoles& consoles) : journal_(journal), consoles_(consoles) {}
+
+  void cell_started(const Cell& /*cell*/) override {
+    const std::string failure = journal_.failure();
+    if (failure.empty() || std::exchange(said_, true)) return;
+    consoles_.say(fmt::format("The stick takes no more results ({}). The run goes on.",
+                              failure.substr(failure.rfind(": ") + 2)));
+  }
+
+ private:
+  const Journal& journal_;
+  Consoles& consoles_;
+  bool said_ = false;
+};
+
+RunRequest get_ready(const std::string& command_line, Consoles& consoles, ProgressDisplay& display,
+                     Destinations& destinations) {
+  display.progress({.activity = "looking for the stick"});
+  const Stick& stick = destinations.stick = mount_stick();
+  if (stick.partition.empty() && stick.problems.empty())
+    consoles.say("There is no USB stick labelled LANECHECK.");
+  if (stick.writable) {
+    for (const auto& message : recover_earlier_runs()) consoles.say(message);
+  }
+
+  display.progress({.activity = "reading the settings"});
+  const auto retrying = [&](const std::string& failure) { consoles.say("No settings yet, trying again: " + failure); };
+  BootSettings settings = gather_settings({.command_line = command_line,
+                                           .stick = stick.partition.empty() ? "" : stick_folder,
+                                           .scratch = run_folder,
+                                           .network = {connect_network, retrying}});
+  destinations.server = settings.destination;
+  if (!settings.source.empty()) consoles.say("The settings are from " + settings.source);
+  auto& incidents = settings.request.incidents;
+  for (const auto& problem : stick.problems)
+    incidents.push_back({IncidentKind::stick_problem, "the stick", problem});
+  if (stick.unreadable && settings.source.empty()) {
+    incidents.push_back(
+        {IncidentKind::bad_settings, "the stick", "any settings on the stick could not be read"});
+  }
+  for (const auto& incident : incidents) consoles.say(incident.message);
+  return settings.request;
+}
+
+Report test_machine(const std::string& command_line, Consoles& consoles, Destinations& destinations) {
+  consoles.change_screen(
+      [](ScreenContent& content) { content.keys = " Ctrl-C stops the run, with a partial report "; });
+  consoles.print_on_serial("lanecheck: starting. To end the run early, type stop and Enter.\n");
+  ProgressDisplay display(consoles);
+  const RunRequest request = get_ready(command_line, consoles, display, destinations);
+
+  Journal journal(make_report_folder);
+  JournalWatch watch(journal, consoles);
+  std::vector<RunObserver*> observers{&display};
+  if (destinations.stick.writable) observers = {&journal, &watch, &display};
+  Report report = run_despite_mistakes(
+      request, [&](const RunRequest& attempt) { return run_battery(attempt, observers); });
+  destinations.journal_folder = journal.close();
+  return report;
+}
+
+}  // namespace
+
+void run_booted_image() {
+  const Descriptor claim = claim_the_image();
+  catch_stop_signals();
+  const std::string command_line = try_read("/proc/cmdline").value_or("");
+  Consoles consoles(command_line);
+  Attendant attendant(consoles);
+
+  EndAction after = EndAction::wait;
+  if (parameter_values(command_line, "lanecheck.shell").empty()) {
+    Destinations destinations{.connect = connect_network};
+    const Report report = test_machine(command_line, consoles, destinations);
+    set_stop_requested(false);  // a partial report is uploaded like any other
+    attendant.deliver(report, destinations);
+    after = report.settings.run.after;
+  } else {
+    attendant.open_shells();
+  }
+  after = attendant.attend(after);
+  // For whatever was mounted from a shell.
+  within(sync_seconds, [] {
+    ::sync();
+    return true;
+  });
+  ::reboot(after == EndAction::reboot ? RB_AUTOBOOT : RB_POWER_OFF);
+  throw_errno("cannot power off or reboot");
+}
+
+}  // namespace lanecheck

@@ -1,0 +1,39 @@
+// Shows a run as it goes: a line on serial for each cell, a heartbeat, and the screen's progress bar.
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "boot/consoles.hpp"
+#include "core/clock.hpp"
+#include "run/run.hpp"
+
+namespace lanecheck {
+
+class ProgressDisplay : public RunObserver {
+ public:
+  explicit ProgressDisplay(Consoles& consoles);
+  ~ProgressDisplay() override;
+
+  void cell_started(const Cell& cell) override;
+  void cell_finished(const Result& result) override;
+  void progress(const Progress& progress) override;
+
+ private:
+  // On a thread of its own, so that it goes on while the run waits for a device.
+  void tick();
+  void print(const std::string& line);
+
+  Consoles& consoles_;
+  const Stopwatch clock_;
+  std::mutex mutex_;
+  std::condition_variable ended_;
+  bool ending_ = false;
+  Progress progress_;
+  Stopwatch in_activity_;
+  Stopwatch silent_;
+  std::thread ticker_;
+};
+
+}  // namespace lanecheck

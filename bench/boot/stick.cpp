@@ -1,0 +1,168 @@
+#include "boot/stick.hpp"
+
+#include <fmt/core.h>
+#include <sys/mount.h>
+
+#include "boot/background.hpp"
+#include "boot/usb_disks.hpp"
+#include "core/clock.hpp"
+#include "deliver/journal.hpp"
+
+namespace lanecheck {
+namespace {
+
+constexpr double quiet_seconds = 5;  // with nothing on its way, before we believe that there is no stick
+constexpr double longest_search_seconds = 30;
+constexpr double mount_seconds = 30;
+constexpr double recovery_seconds = 120;
+
+fs::path reports_folder() { return fs::path(stick_folder) / "reports"; }
+
+StickSearch wait_for_stick() {
+  double last_sign = 0;
+  for (const Stopwatch clock;;) {
+    StickSearch search = search_usb_disks();
+    if (search.more_may_come) last_sign = clock.seconds();
+    // A slower stick may be the one that was booted.
+    const bool certain =
+        !search.found.empty() && (search.found.front().beside_image || !search.more_may_come);
+    if (certain || clock.seconds() > std::min(last_sign + quiet_seconds, longest_search_seconds))
+      return search;
+    std::this_thread::sleep_for(std::chrono::milliseconds(250));
+  }
+}
+
+// Gives errno, or zero.
+int mount_fat(const std::string& partition, unsigned long flags) {
+  const auto attempt = [=] {
+    std::error_code ignored;
+    fs::create_directories(stick_folder, ignored);
+    const unsigned long always = MS_NOEXEC | MS_NOSUID | MS_NODEV | MS_NOATIME;
+    return ::mount(("/dev/" + partition).c_str(), stick_folder, "vfat", flags | always, nullptr) == 0 ? 0
+                                                                                                      : errno;
+  };
+  return within(mount_seconds, attempt).value_or(ETIMEDOUT);
+}
+
+Stick mount_best(const StickSearch& search) {
+  Stick stick;
+  if (search.found.empty()) {
+    stick.unreadable = !search.silent.empty();
+    for (const auto& disk : search.silent)
+      stick.problems.push_back(fmt::format("The USB disk {} does not answer.", disk));
+    return stick;
+  }
+  const auto& best = search.found.front();
+  if (search.found.size() > 1) {
+    stick.problems.push_back(
+        fmt::format("{} USB partitions are labelled LANECHECK. Only {}, in USB port {}, is used.",
+                    search.found.size(), best.name, best.port));
+  }
+  int error = mount_fat(best.name, 0);
+  stick.writable = error == 0;
+  if (error == EROFS || error == EACCES) {
+    stick.problems.emplace_back("The stick is read-only, so the report cannot be saved on it.");
+    error = mount_fat(best.name, MS_RDONLY);
+  }
+  if (error == 0) {
+    stick.partition = best.name;
+  } else {
+    stick.unreadable = true;
+    stick.problems.push_back(fmt::format("The stick ({}) cannot be mounted: {}.", best.name,
+                                         std::generic_category().message(error)));
+  }
+  return stick;
+}
+
+// On a nearly full stick the report is worth more than the journal that it would replace.
+void make_room(const fs::path& folder, Bytes needed) {
+  std::error_code error;
+  const Bytes journal = fs::file_size(folder / journal_name, error);
+  if (error) return;
+  const Bytes available = fs::space(folder, error).available;
+  if (journal == 0 || (!error && available < needed && available + journal >= needed))
+    fs::remove(folder / journal_name, error);
+}
+
+Saving write_to_stick(fs::path folder, const std::string& name, const std::vector<ReportFile>& files) {
+  std::error_code ignored;
+  std::vector<std::string> failures;
+  try {
+    if (folder.empty() || fs::exists(folder / report_json_name))
+      folder = make_new_folder(reports_folder(), name);
+    make_room(folder, files.front().bytes.size());
+    failures = write_files(files, folder);
+  } catch (const std::system_error& error) {
+    return {false, {fmt::format("The report was NOT saved on the stick: {}.", error.code().message())}};
+  }
+  const std::string place = "reports/" + folder.filename().string();
+  const auto cause = [&] { return failures.front().substr(failures.front().rfind(": ") + 2); };
+  if (!fs::exists(folder / report_json_name, ignored)) {
+    fs::remove(folder, ignored);  // if it is empty
+    return {false, {fmt::format("The report was NOT saved on the stick: {}.", cause())}};
+  }
+  fs::remove(folder / journal_name, ignored);
+  if (failures.empty()) return {true, {"Saved on the stick in " + place}};
+  return {true,
+          {fmt::format("report.json is on the stick in {}, but {} of the other files could not be saved: {}.",
+                       place, failures.size(), cause())}};
+}
+
+// Something that still has a file open prevents the first, but not the second.
+bool release() {
+  return ::umount(stick_folder) == 0 ||
+         ::mount(nullptr, stick_folder, nullptr, MS_REMOUNT | MS_RDONLY, nullptr) == 0;
+}
+
+Saving save(Stick stick, const fs::path& journal_folder, const std::string& name,
+            const std::vector<ReportFile>& files) {
+  const bool was_there = !stick.partition.empty() || stick.unreadable;
+  const bool pulled = !stick.partition.empty() && !try_read("/sys/class/block/" + stick.partition + "/dev");
+  if (pulled) ::umount2(stick_folder, MNT_DETACH);
+  if (pulled || stick.partition.empty()) stick = mount_best(search_usb_disks());
+  if (stick.partition.empty()) {
+    if (!stick.problems.empty()) return {false, {stick.problems.back() + " The report was NOT saved on it."}};
+    return {false,
+            {was_there ? "The stick was pulled out, so the report was NOT saved on it."
+                       : "There is no USB stick labelled LANECHECK to save the report on."}};
+  }
+  Saving saving{false, {"The report was NOT saved on the stick: it is read-only."}};
+  if (stick.writable) saving = write_to_stick(journal_folder, name, files);
+  if (!was_there)
+    saving.messages.emplace_back("The stick came after the start, so its settings were NOT used.");
+  saving.messages.emplace_back(release() ? "The stick is safe to pull."
+                                         : "The stick is still in use: power off before you pull it.");
+  return saving;
+}
+
+}  // namespace
+
+Stick mount_stick() { return mount_best(wait_for_stick()); }
+
+std::vector<std::string> recover_earlier_runs() {
+  const auto recover_all = [] {
+    std::vector<std::string> messages;
+    std::error_code error;
+    for (fs::directory_iterator entry(reports_folder(), error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+      std::error_code ignored;
+      if (fs::exists(entry->path() / journal_name, ignored))
+        messages.push_back(recover_journal(entry->path()));
+    }
+    return messages;
+  };
+  return within(recovery_seconds, recover_all)
+      .value_or(
+          std::vector<std::string>{"The stick does not answer, so earlier runs on it were not looked at."});
+}
+
+fs::path make_report_folder(const Report& report) {
+  return make_new_folder(reports_folder(), report_name(report));
+}
+
+std::future<Saving> start_saving(const Stick& stick, const fs::path& journal_folder, const std::string& name,
+                                 const std::vector<ReportFile>& files) {
+  return in_background([=] { return save(stick, journal_folder, name, files); });
+}
+
+}  // namespace lanecheck

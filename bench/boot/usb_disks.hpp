@@ -1,0 +1,31 @@
+// Finds the one kind of partition that the image may write to: on USB, FAT, and labelled LANECHECK.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/files.hpp"
+
+namespace lanecheck {
+
+struct DeviceFolders {
+  fs::path sys = "/sys";
+  fs::path dev = "/dev";
+};
+
+struct LabelledPartition {
+  std::string name;  // sda3
+  std::string port;  // as the kernel numbers it: 2-1.4
+  bool beside_image = false;
+};
+
+struct StickSearch {
+  std::vector<LabelledPartition> found;  // the best first: one on a stick that holds the image, then by port
+  std::vector<std::string> silent;       // disks that did not answer
+  bool more_may_come = false;            // some USB storage device has not shown its partitions yet
+};
+
+// One look, which only reads and takes a bounded time.
+StickSearch search_usb_disks(const DeviceFolders& folders = {});
+
+}  // namespace lanecheck
