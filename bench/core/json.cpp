@@ -5,10 +5,10 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "core/text.hpp"
+
 namespace lanecheck {
 namespace {
-
-constexpr int deepest_nesting = 64;
 
 // The parser copes with any depth, but copying or printing what it built would overflow the stack.
 void refuse_deep_nesting(std::string_view text) {
@@ -21,8 +21,8 @@ void refuse_deep_nesting(std::string_view text) {
       if (c == '\\') ++i;
     } else if (c == ']' || c == '}') {
       --depth;
-    } else if ((c == '[' || c == '{') && ++depth > deepest_nesting) {
-      throw InputError(fmt::format("nested more than {} levels deep", deepest_nesting));
+    } else if ((c == '[' || c == '{') && std::cmp_greater(++depth, deepest_json)) {
+      throw_too_deep();
     }
   }
 }
@@ -54,10 +54,16 @@ Json parse_json(std::string_view text) {
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    throw InputError(fmt::format("not valid JSON:{:.200}", message.substr(message.find(']') + 1)));
+    throw_not_json(error);
   }
 }
+
+void throw_not_json(const Json::exception& error) {
+  const std::string_view message = error.what();
+  throw InputError("not valid JSON:" + printable(message.substr(message.find(']') + 1, 200)));
+}
+
+void throw_too_deep() { throw InputError(fmt::format("nested more than {} levels deep", deepest_json)); }
 
 std::string dump_json(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/encoding.hpp"
 #include "core/json.hpp"
+#include "core/text.hpp"
 
 namespace lanecheck {
 
@@ -13,7 +15,7 @@ std::string to_json_line(const T& value) {
 
 template <class T>
 T from_json_line(std::string_view line) {
-  return decode<T>(parse_json(line));
+  return read_json<T>(line);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -35,19 +37,22 @@ std::string report_to_json(const Report& report) { return pretty_json(encode(rep
 std::string inventory_to_json(const Inventory& inventory) { return pretty_json(encode(inventory)); }
 
 Report report_from_json(std::string_view text) {
-  const Json json = parse_json(text);
+  Report report;
+  const JsonReading reading = read_json_into(text, json_slot(report));
+  // Before anything else, since another version's fields may be missing or of other types.
+  if (report.schema_version < 1 || report.schema_version > current_schema_version) {
+    throw InputError(fmt::format("its schema_version is {}, and this lanecheck reads up to {}",
+                                 report.schema_version, current_schema_version));
+  }
   for (const char* field : {"schema_version", "verdict", "inventory", "results"}) {
-    if (!json.contains(field)) throw InputError(fmt::format("not a lanecheck report: it has no \"{}\"", field));
+    if (std::ranges::count(reading.fields, field) == 0) {
+      throw InputError(fmt::format("not a lanecheck report: it has no \"{}\"", field));
+    }
   }
-  const Json& version = json["schema_version"];
-  if (!version.is_number_integer() || version < 1 || version > current_schema_version) {
-    throw InputError(fmt::format("its schema_version is {:.40}, and this lanecheck reads up to {}",
-                                 dump_json(version), current_schema_version));
-  }
-  auto report = decode<Report>(json);
+  if (!reading.mismatch.empty()) throw InputError(reading.mismatch);
   for (const auto& result : report.results) {
     if (result.status == Status::ok && !result.median) {
-      throw InputError(fmt::format("result {} has status ok but no median", result.cell.id));
+      throw InputError(fmt::format("result {} has status ok but no median", printable(result.cell.id)));
     }
   }
   return report;
@@ -56,9 +61,9 @@ Report report_from_json(std::string_view text) {
 Report load_report(const fs::path& path) {
   std::error_code ignored;
   const fs::path file = fs::is_directory(path, ignored) ? path / "report.json" : path;
-  const std::string text = read_input(file, largest_report);
+  std::string bytes = read_input(file, largest_report);
   try {
-    return report_from_json(text);
+    return report_from_json(to_utf8(std::move(bytes)));
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file.string(), error.what()));
   }
