@@ -4,7 +4,7 @@
 # Both loaders stop a menu's countdown at any key, and some BMCs send stray bytes as keep-alives.
 # So the entries are listed, and only Esc opens the menu.
 
-MENU_SECONDS=3
+MENU_SECONDS=5
 MENU_PROMPT="The first entry starts in $MENU_SECONDS seconds. Press Esc to choose another."
 
 uncommented() { grep -v -e '^#' -e '^$' "$REPO/board/media/$1"; }

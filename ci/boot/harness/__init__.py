@@ -2,13 +2,14 @@
 
 from .boot_paths import BootPath, Cd, Direct, Pxe, Usb
 from .cxl import Cxl, Expander, HostBridge, Switch, Window
+from .firmware_variables import boot_entries
 from .guest import Guest
 from .image import Image
 from .machine import CXL_SERVER, Firmware, Machine
 from .network import HOST_ADDRESS, Network, Nginx
 from .serial import Serial
 from .stick import UNATTENDED, Report, Stick, fingerprint
-from .tools import REPO
+from .tools import REPO, media_tool, peer
 
 __all__ = [
     "CXL_SERVER",
@@ -34,5 +35,8 @@ __all__ = [
     "Switch",
     "Usb",
     "Window",
+    "boot_entries",
     "fingerprint",
+    "media_tool",
+    "peer",
 ]

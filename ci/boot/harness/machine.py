@@ -38,6 +38,7 @@ class Machine:
     cpuless_nodes_mib: Sequence[int] = ()  # follow the sockets in memory
     cxl: Cxl | None = None
     firmware: Firmware = Firmware.BIOS
+    firmware_variables: Path | None = None  # to keep them from one boot to the next
     serial_ports: Sequence[int] = (0,)  # N of each ttySN
     network: Network | None = None
     extra: Sequence[str] = ()  # more QEMU arguments; with CXL, give PCI devices bus=pcie.0
@@ -47,7 +48,7 @@ class Machine:
         arguments = ["-machine", "q35", "-accel", "tcg", "-cpu", "max,-hypervisor"]
         arguments += ["-nodefaults", "-display", "none", "-vga", "std", "-no-reboot"]
         arguments += ["-boot", "strict=on", "-device", "qemu-xhci,id=usb"]
-        arguments += self.firmware.arguments(folder / "firmware-variables.fd")
+        arguments += self.firmware.arguments(self.firmware_variables or folder / "firmware-variables.fd")
         arguments += self._nodes()
         arguments += self.cxl.arguments() if self.cxl else []
         return [*arguments, *self.extra]

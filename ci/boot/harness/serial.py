@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from .tools import TIMEOUT_SECONDS
 
-HOPELESS = re.compile("Could not boot|Kernel panic|the program stopped unexpectedly")
+HOPELESS = re.compile("Could not boot|Kernel panic|the program stopped unexpectedly.*\\n")
 
 
 class Serial:
