@@ -14,13 +14,12 @@ NDCTL_LICENSE_FILES = \
 	LICENSES/other/MIT \
 	LICENSES/preferred/GPL-2.0 \
 	LICENSES/preferred/LGPL-2.1
-NDCTL_DEPENDENCIES = host-pkgconf iniparser json-c kmod libtraceevent libtracefs util-linux
+NDCTL_DEPENDENCIES = host-pkgconf iniparser json-c keyutils kmod libtraceevent libtracefs util-linux
 
 NDCTL_CONF_OPTS = \
 	-Dbashcompletiondir=no \
 	-Ddocs=disabled \
 	-Diniparserdir=$(STAGING_DIR)/usr/include/iniparser \
-	-Dkeyutils=disabled \
 	-Dsystemd=disabled \
 	-Dversion-tag=$(NDCTL_VERSION)
 
