@@ -1,6 +1,8 @@
 find_package(Catch2 3 REQUIRED)
 enable_testing()
 add_custom_target(tests)
+add_custom_target(test_tools)
+add_dependencies(tests test_tools)
 
 # The modelled server is test code: the program never links it.
 add_stage(model plan judge)
@@ -12,6 +14,7 @@ function(add_stage_tests stage)
     return()
   endif()
   add_executable(${stage}_tests ${sources})
+  compile_by_folder(${stage}_tests ${sources})
   target_link_libraries(${stage}_tests PRIVATE ${stage} ${ARGN} Catch2::Catch2WithMain)
   target_compile_definitions(${stage}_tests PRIVATE LANECHECK_REPOSITORY="${LANECHECK_REPOSITORY}")
   target_compile_options(${stage}_tests PRIVATE -O0)  # tests take longer to compile than to run
@@ -38,5 +41,5 @@ foreach(source IN LISTS tools)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE model measure)
-  add_dependencies(tests ${name})
+  add_dependencies(test_tools ${name})
 endforeach()

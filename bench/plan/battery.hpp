@@ -5,11 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "measure/cells/cells.hpp"
 #include "plan/plan.hpp"
 
 namespace lanecheck {
-
-class Workbench;
 
 // What there is to plan for.
 struct Scope {
@@ -41,6 +40,7 @@ struct Test {
   Traffic traffic;  // a test that has to lay its own pattern counts as writing
   Pace pace;
   std::vector<Parts> (*layout)(const Scope&);
+  CellFunction* measure;
 };
 
 std::span<const Test> battery();

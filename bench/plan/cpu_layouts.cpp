@@ -10,7 +10,7 @@ namespace lanecheck {
 namespace {
 
 // Each representative target with the nearest CPUs that this process may use.
-std::vector<Parts> representative_pairs(const Scope& scope) {
+std::vector<Parts> representative_cpus(const Scope& scope) {
   std::vector<Parts> pairs;
   for (const Target* target : representative_targets(scope)) {
     const auto& cores = cores_near(scope.inventory, target->near_node);
@@ -66,7 +66,7 @@ std::vector<Parts> unchecked_memory(const Scope& scope) {
 
 std::vector<Parts> load_levels(const Scope& scope) {
   std::vector<Parts> cells;
-  for (auto pair : representative_pairs(scope)) {
+  for (auto pair : representative_cpus(scope)) {
     if (core_count(pair) < 2) continue;
     pair.load_cpus.assign(pair.cpu_node->cores.begin() + 1, pair.cpu_node->cores.end());
     for (const int percent : scope.profile.grid.load_percent) {
@@ -78,7 +78,7 @@ std::vector<Parts> load_levels(const Scope& scope) {
 
 std::vector<Parts> thread_counts(const Scope& scope) {
   std::vector<Parts> cells;
-  for (const auto& pair : representative_pairs(scope)) {
+  for (const auto& pair : representative_cpus(scope)) {
     std::set<int> counts{core_count(pair)};
     for (int power = 1; power < core_count(pair); power *= 2) {
       counts.insert({power, std::min(power * 3 / 2, core_count(pair))});
@@ -90,7 +90,7 @@ std::vector<Parts> thread_counts(const Scope& scope) {
 
 std::vector<Parts> pinned_and_unpinned(const Scope& scope) {
   std::vector<Parts> cells;
-  for (const auto& pair : representative_pairs(scope)) {
+  for (const auto& pair : representative_cpus(scope)) {
     for (const char* style : {"pinned", "unpinned"}) cells.push_back(at_point(pair, style));
   }
   return cells;
@@ -98,7 +98,7 @@ std::vector<Parts> pinned_and_unpinned(const Scope& scope) {
 
 std::vector<Parts> block_grid(const Scope& scope) {
   std::vector<Parts> cells;
-  for (const auto& pair : representative_pairs(scope)) {
+  for (const auto& pair : representative_cpus(scope)) {
     std::set<int> counts;
     for (const int threads : scope.profile.grid.block_threads) counts.insert(std::min(threads, core_count(pair)));
     for (const Bytes bytes : scope.profile.grid.block_bytes) {

@@ -63,14 +63,14 @@ double estimate_cell(const Job& job) {
   return seconds;
 }
 
-double estimate_seconds(const std::vector<PlannedCell>& cells) {
+double estimate_seconds(const std::vector<PlannedCell>& cells, bool makes_contexts) {
   double seconds = 0;
   std::set<int> contexts;
   std::set<std::string> buffers;
   for (const auto& planned : cells) {
     if (planned.skip) continue;
     seconds += planned.estimated_seconds;
-    contexts.insert(planned.cell.gpus.begin(), planned.cell.gpus.end());
+    if (makes_contexts) contexts.insert(planned.cell.gpus.begin(), planned.cell.gpus.end());
     for (const auto& target : planned.memories) {
       for (const char* use : {"/test", planned.load_cpus.empty() ? "/test" : "/load"}) {
         if (buffers.insert(target.name + use).second) {

@@ -20,7 +20,7 @@ bool is_local(const Scope& scope, const Gpu& gpu, const Target& target) {
 }
 
 // Each representative target with the nearest GPU.
-std::vector<Parts> representative_pairs(const Scope& scope) {
+std::vector<Parts> representative_gpus(const Scope& scope) {
   const auto gpus = ready_gpus(scope);
   std::vector<Parts> pairs;
   if (gpus.empty()) return pairs;
@@ -104,7 +104,7 @@ std::vector<Parts> gpu_pairs(const Scope& scope) {
 
 std::vector<Parts> copy_sizes(const Scope& scope) {
   std::vector<Parts> cells;
-  for (const auto& pair : representative_pairs(scope)) {
+  for (const auto& pair : representative_gpus(scope)) {
     for (const Bytes kib : scope.profile.grid.sweep_kib) {
       const Bytes bytes = kib * KiB;
       if (bytes > pair.targets[0]->buffer_bytes) continue;
@@ -116,7 +116,7 @@ std::vector<Parts> copy_sizes(const Scope& scope) {
 
 std::vector<Parts> stream_counts(const Scope& scope) {
   std::vector<Parts> cells;
-  for (const auto& pair : representative_pairs(scope)) {
+  for (const auto& pair : representative_gpus(scope)) {
     for (const int streams : scope.profile.grid.streams) {
       cells.push_back(at_point(pair, std::to_string(streams), {{"streams", streams}}));
     }
@@ -126,7 +126,7 @@ std::vector<Parts> stream_counts(const Scope& scope) {
 
 std::vector<Parts> allocation_styles(const Scope& scope) {
   std::vector<Parts> cells;
-  for (const auto& pair : representative_pairs(scope)) {
+  for (const auto& pair : representative_gpus(scope)) {
     for (const char* style : {"reused", "fresh"}) {
       cells.push_back(at_point(pair, style, {{"bytes", static_cast<double>(scope.profile.ladder.bytes)}}));
     }
@@ -137,7 +137,7 @@ std::vector<Parts> allocation_styles(const Scope& scope) {
 std::vector<Parts> ladder_rungs(const Scope& scope) {
   const auto& ladder = scope.profile.ladder;
   std::vector<Parts> cells;
-  for (const auto& pair : representative_pairs(scope)) {
+  for (const auto& pair : representative_gpus(scope)) {
     const auto add = [&](const char* rung, int warmup, int streams) {
       cells.push_back(at_point(pair, rung,
                                {{"copies", ladder.copies},
@@ -155,7 +155,7 @@ std::vector<Parts> ladder_rungs(const Scope& scope) {
 
 std::vector<Parts> neighbours(const Scope& scope) {
   std::vector<Parts> cells;
-  for (const auto& pair : representative_pairs(scope)) {
+  for (const auto& pair : representative_gpus(scope)) {
     const int near = pair.targets[0]->near_node.value_or(-1);
     const auto add = [&](const char* load, std::vector<int> cpus) {
       // The first core near the GPU drives it.

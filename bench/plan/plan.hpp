@@ -33,6 +33,6 @@ void keep_matching(std::vector<PlannedCell>& cells, const std::vector<std::strin
 bool cell_matches(const Cell& cell, const std::string& pattern);
 
 // With the time to make buffers and CUDA contexts, which the cells' own estimates leave out.
-double estimate_seconds(const std::vector<PlannedCell>& cells);
+double estimate_seconds(const std::vector<PlannedCell>& cells, bool makes_contexts = true);
 
 }  // namespace lanecheck

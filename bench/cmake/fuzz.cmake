@@ -1,0 +1,20 @@
+# The fuzz target, under a driver of our own that any compiler builds. docs/fuzzing.md has the commands.
+add_library(fuzz_target OBJECT fuzz/target.cpp)
+target_link_libraries(fuzz_target PUBLIC deliver fleet survey)
+
+add_executable(fuzz_replay fuzz/replay.cpp fuzz/mutate.cpp fuzz/seeds.cpp)
+target_link_libraries(fuzz_replay PRIVATE fuzz_target model)
+target_compile_definitions(fuzz_replay PRIVATE LANECHECK_REPOSITORY="${LANECHECK_REPOSITORY}")
+add_test(NAME fuzz COMMAND fuzz_replay mutate 40)
+add_dependencies(tests fuzz_replay)
+
+option(LANECHECK_LIBFUZZER "Build the fuzz target with libFuzzer; needs clang" OFF)
+if(LANECHECK_LIBFUZZER)
+  foreach(stage core settings survey judge render fleet deliver fuzz_target)
+    target_compile_options(${stage} PRIVATE -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+    target_link_options(${stage} INTERFACE -fsanitize=fuzzer-no-link,address,undefined)
+  endforeach()
+  add_executable(fuzz $<TARGET_OBJECTS:fuzz_target>)
+  target_link_libraries(fuzz PRIVATE deliver fleet survey)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+endif()

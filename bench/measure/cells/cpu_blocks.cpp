@@ -1,0 +1,138 @@
+// Memory used as a block device, as fio uses devdax: each thread finishes one block before it starts the next.
+#include <atomic>
+#include <numeric>
+
+#include "measure/cells/cells.hpp"
+#include "measure/cells/cpu_windows.hpp"
+#include "measure/histogram.hpp"
+#include "measure/host/ticks.hpp"
+
+namespace lanecheck {
+namespace {
+
+// Turn k of the walk visits block (k * stride) mod count: each block once before any comes again.
+class BlockWalk {
+ public:
+  BlockWalk(Buffer& buffer, Team& team, const Job& job)
+      : buffer_(buffer),
+        patterned_(buffer.mapping().writable()),
+        pattern_(patterned_ ? buffer.pattern_in(buffer.whole(), team) : Pattern{}),
+        bytes_(whole_parameter(job, "bytes")),
+        count_(buffer.whole().size() / bytes_),
+        writes_in_ten_(is_variant(job, "read") ? 0 : is_variant(job, "mix") ? 3 : 10),
+        flush_(is_variant(job, "flush")),
+        payload_(bytes_ / sizeof(Line)) {
+    if (is_variant(job, "rand")) stride_ = count_ * 618 / 1000 + 1;
+    while (std::gcd(stride_, count_) != 1) ++stride_;
+    kernels().fill(payload(), bytes_, Pattern::fresh());
+  }
+
+  Bytes count() const { return count_; }
+  Pattern pattern() const { return pattern_; }
+
+  // Gives the sum of what it read.
+  Word run(Bytes first, Bytes turns, Histogram& ticks) {
+    Word sum = 0;
+    auto last = ticks_now();
+    visit(first, turns, [&](std::byte* block, bool writes, Word key) {
+      if (writes) {
+        kernels().store(block, payload(), bytes_, key);
+        if (flush_) flush_lines(block, bytes_);
+      } else {
+        sum += kernels().sum(block, bytes_);
+      }
+      const auto now = ticks_now();
+      ticks.add(now - std::exchange(last, now));
+    });
+    return sum;
+  }
+
+  // Checks each written block and puts the pattern back. Gives the sum that the reads should have had.
+  Word check(Bytes first, Bytes turns) {
+    Word sum = 0;
+    visit(first, turns, [&](std::byte* block, bool writes, Word key) {
+      const Pattern here = pattern_.after(buffer_.mapping().offset_of(block));
+      if (writes) {
+        prove_written(block, key);
+        kernels().fill(block, bytes_, here);
+      } else {
+        sum += patterned_ ? kernels().sum_of_pattern(bytes_, here) : kernels().sum(block, bytes_);
+      }
+    });
+    return sum;
+  }
+
+ private:
+  struct alignas(64) Line {
+    std::byte bytes[64];
+  };
+
+  std::byte* payload() { return reinterpret_cast<std::byte*>(payload_.data()); }
+
+  template <class Body>
+  void visit(Bytes first, Bytes turns, Body body) {
+    Bytes block = first % count_ * stride_ % count_;
+    for (Bytes turn = first; turn < first + turns; ++turn) {
+      const Word key = pattern_word(turn);
+      body(&buffer_.whole()[block * bytes_], key % 10 < writes_in_ten_, key);
+      block += stride_;
+      if (block >= count_) block -= count_;
+    }
+  }
+
+  void prove_written(const std::byte* block, Word key) {
+    const auto* written = reinterpret_cast<const Word*>(block);
+    const auto* source = reinterpret_cast<const Word*>(payload());
+    for (Bytes i = 0; i < bytes_ / sizeof(Word); ++i) {
+      if (written[i] != (source[i] ^ key)) {
+        throw buffer_.mapping().failure_at(block + i * sizeof(Word), Cause::corrupt, "wrong data");
+      }
+    }
+  }
+
+  Buffer& buffer_;
+  bool patterned_;
+  Pattern pattern_;
+  Bytes bytes_;
+  Bytes count_;
+  Bytes stride_ = 1;
+  Word writes_in_ten_;
+  bool flush_;
+  std::vector<Line> payload_;
+};
+
+}  // namespace
+
+Measurement cpu_blocks(Workbench& bench, const Job& job) {
+  constexpr double sample_seconds = 0.004;
+  Buffer& buffer = bench.buffer(job.memories.at(0));
+  Team& team = bench.team();
+  BlockWalk walk(buffer, team, job);
+  const Bytes block_bytes = whole_parameter(job, "bytes");
+
+  std::vector<Histogram> ticks(team.size());
+  Bytes turns_each = std::clamp<Bytes>(256 * KiB / block_bytes, 1, walk.count() / team.size());
+  const auto pass = [&] {
+    const Bytes bytes = turns_each * team.size() * block_bytes;
+    const Bytes first = buffer.skip(bytes) / block_bytes;
+    std::atomic<Word> difference = 0;
+    const double seconds =
+        team.run([&](std::size_t i) { difference += walk.run(first + i * turns_each, turns_each, ticks[i]); });
+    team.run([&](std::size_t i) { difference -= walk.check(first + i * turns_each, turns_each); });
+    if (difference != 0) buffer.fail_for_wrong_sum(buffer.whole(), walk.pattern(), team);
+    const auto lasting = static_cast<Bytes>(static_cast<double>(turns_each) * sample_seconds / seconds);
+    turns_each = std::clamp<Bytes>(lasting, 1, walk.count() / team.size());
+    return gigabytes_per_second(bytes, seconds);
+  };
+  pass();
+  ticks.assign(team.size(), {});
+  Measurement measurement = bench.sample(job.sampling, [&](Sampler& sampler) { sampler.add(pass()); }).summary();
+
+  for (std::size_t thread = 1; thread < ticks.size(); ++thread) ticks[0].merge(ticks[thread]);
+  for (const auto& [name, fraction] : {std::pair{"p50_ns", 0.5}, {"p99_ns", 0.99}, {"p99.9_ns", 0.999}}) {
+    measurement.metrics[name] = ticks_to_nanoseconds(ticks[0].quantile(fraction));
+  }
+  return measurement;
+}
+
+}  // namespace lanecheck

@@ -1,0 +1,139 @@
+#include <nvtx3/nvToolsExt.h>
+
+#include <cstdlib>
+#include <map>
+
+#include "measure/cuda/flows.hpp"
+
+namespace lanecheck {
+namespace cuda {
+namespace {
+
+Word* words_of(Span memory) { return reinterpret_cast<Word*>(memory.data()); }
+Bytes word_count(Span memory) { return memory.size() / sizeof(Word); }
+
+void copy_and_wait(Device& device, void* to, const void* from, Bytes bytes) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device.launch().stream), "cudaMemcpyAsync");
+  device.finish("copying");
+}
+
+// Runs a kernel that updates one word, and gives that word.
+template <class Kernel>
+Word reduce(Device& device, Word initial, Kernel kernel) {
+  copy_and_wait(device, device.scratch(), &initial, sizeof initial);
+  kernel(device.launch(), device.scratch());
+  Word result = 0;
+  copy_and_wait(device, &result, device.scratch(), sizeof result);
+  return result;
+}
+
+class CudaGpus final : public Gpus {
+ public:
+  void open(const std::string& gpu) override { selected(gpu); }
+
+  bool connect(const std::string& gpu, const std::string& peer) override {
+    const int other = selected(peer).ordinal();
+    int possible = 0;
+    check(cudaDeviceCanAccessPeer(&possible, selected(gpu).ordinal(), other), "cudaDeviceCanAccessPeer");
+    if (possible == 0) return false;
+    std::optional<int>& connected = peers_[gpu];
+    if (connected == other) return true;
+    // One peer at a time: without NVSwitch a GPU may have no more than eight.
+    if (connected) check(cudaDeviceDisablePeerAccess(*connected), "cudaDeviceDisablePeerAccess");
+    check(cudaDeviceEnablePeerAccess(other, 0), "cudaDeviceEnablePeerAccess");
+    connected = other;
+    return true;
+  }
+
+  Span allocate(const std::string& gpu, Bytes bytes) override {
+    selected(gpu);
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes), "cudaMalloc");
+    return {static_cast<std::byte*>(memory), bytes};
+  }
+
+  void free(const std::string& gpu, Span memory) override {
+    selected(gpu);
+    check(cudaFree(memory.data()), "cudaFree");
+  }
+
+  void pin(const std::string& gpu, Span host, bool writable) override {
+    selected(gpu);
+    const unsigned flags = cudaHostRegisterPortable | cudaHostRegisterMapped | (writable ? 0 : cudaHostRegisterReadOnly);
+    check(cudaHostRegister(host.data(), host.size(), flags), "cudaHostRegister");
+  }
+
+  // This fails only after an error that ends the worker anyway.
+  void unpin(Span host) noexcept override { cudaHostUnregister(host.data()); }
+
+  void fill(const std::string& gpu, Span memory, Pattern pattern) override {
+    Device& device = selected(gpu);
+    launch_fill(device.launch(), words_of(memory), word_count(memory), pattern);
+    device.finish("filling GPU memory");
+  }
+
+  std::optional<Bytes> first_wrong_word(const std::string& gpu, Span memory, Pattern pattern) override {
+    const Word first = reduce(selected(gpu), word_count(memory), [&](Launch launch, Word* result) {
+      launch_check(launch, words_of(memory), word_count(memory), pattern, result);
+    });
+    return first < word_count(memory) ? std::optional(first * sizeof(Word)) : std::nullopt;
+  }
+
+  Word sum(const std::string& gpu, Span memory) override {
+    return reduce(selected(gpu), 0,
+                  [&](Launch launch, Word* result) { launch_sum(launch, words_of(memory), word_count(memory), result); });
+  }
+
+  std::vector<Timeline> run(const std::vector<Flow>& flows, Start start) override {
+    std::vector<Device*> devices;
+    devices.reserve(flows.size());
+    for (const Flow& flow : flows) devices.push_back(&selected(flow.gpu));
+    return run_flows(flows, devices, start);
+  }
+
+  void copy(const std::string& gpu, Copy copy) override { copy_and_wait(selected(gpu), copy.to, copy.from, copy.bytes); }
+
+  std::vector<TimedLoad> chase(const std::string& gpu, const std::byte* memory, const std::vector<Bytes>& offsets) override {
+    Device& device = selected(gpu);
+    const Bytes count = offsets.size();
+    std::vector<Word> results(2 * count + 2);
+    if (results.size() > Device::scratch_words) throw CellFailure(Cause::system, "too many loads for one chase");
+    copy_and_wait(device, device.scratch(), offsets.data(), count * sizeof(Word));
+    launch_chase(device.launch(), as_seen_by_kernels(memory), device.scratch(), device.scratch() + count, count);
+    copy_and_wait(device, results.data(), device.scratch(), results.size() * sizeof(Word));
+
+    const double nanoseconds_per_cycle = static_cast<double>(results[2 * count + 1]) / static_cast<double>(results[2 * count]);
+    std::vector<TimedLoad> loads(count);
+    for (Bytes i = 0; i < count; ++i) loads[i] = {results[i], static_cast<double>(results[count + i]) * nanoseconds_per_cycle};
+    return loads;
+  }
+
+  void mark(const std::string& name) override {
+    if (name.empty()) {
+      nvtxRangePop();
+    } else {
+      nvtxRangePushA(name.c_str());
+    }
+  }
+
+ private:
+  Device& selected(const std::string& gpu) {
+    Device& device = devices_.try_emplace(gpu, gpu).first->second;
+    device.select();
+    return device;
+  }
+
+  std::map<std::string, Device> devices_;
+  std::map<std::string, std::optional<int>> peers_;
+};
+
+}  // namespace
+}  // namespace cuda
+
+std::unique_ptr<Gpus> cuda_gpus() {
+  // A kernel that is loaded on first use would wait for the gate, which waits for that kernel to be queued.
+  ::setenv("CUDA_MODULE_LOADING", "EAGER", 1);
+  return std::make_unique<cuda::CudaGpus>();
+}
+
+}  // namespace lanecheck

@@ -1,0 +1,42 @@
+// The CPU's inner loops, built once for each instruction set.
+#pragma once
+
+#include <cstddef>
+
+#include "measure/pattern.hpp"
+
+namespace lanecheck {
+
+inline constexpr Bytes line_bytes = 64;
+
+// Each writes one stream with streaming stores, from none to three that it reads.
+enum class StreamOp { write, copy, scale, add, triad, xor1, xor2, xor3 };
+inline constexpr std::size_t most_sources = 3;
+
+// Addresses are aligned to 64 bytes, and sizes are multiples of 256. A check gives the offset of the first
+// wrong word, or the size if there is none.
+struct Kernels {
+  const char* isa;
+  void (*fill)(std::byte* memory, Bytes bytes, Pattern pattern);  // with streaming stores
+  Bytes (*check_fill)(const std::byte* memory, Bytes bytes, Pattern pattern);
+  Word (*sum)(const std::byte* memory, Bytes bytes);
+  Word (*sum_of_pattern)(Bytes bytes, Pattern pattern);
+  // `own` seeds what StreamOp::write writes.
+  void (*stream)(StreamOp op, std::byte* to, const std::byte* const* from, Bytes bytes, Pattern own);
+  Bytes (*check_stream)(StreamOp op, const std::byte* to, const Pattern* from, Bytes bytes, Pattern own);
+  // Each word of `from` xor the key, with ordinary stores.
+  void (*store)(std::byte* to, const std::byte* from, Bytes bytes, Word key);
+};
+
+extern const Kernels sse2_kernels;
+extern const Kernels avx2_kernels;
+extern const Kernels avx512_kernels;
+
+bool cpu_can_run(const Kernels& kernels);
+// The widest that this CPU can run.
+const Kernels& kernels();
+
+// Writes the range's cache lines to memory, and waits for that.
+void flush_lines(std::byte* memory, Bytes bytes);
+
+}  // namespace lanecheck

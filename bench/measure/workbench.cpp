@@ -1,0 +1,122 @@
+#include "measure/workbench.hpp"
+
+#include <algorithm>
+#include <future>
+
+#include "measure/host/placement.hpp"
+
+namespace lanecheck {
+
+Workbench::Workbench(std::unique_ptr<Gpus> gpus, std::function<void(bool)> on_load)
+    : gpus_(std::move(gpus)), on_load_(std::move(on_load)) {}
+
+Workbench::~Workbench() { release_buffers(); }
+
+Workbench::Held& Workbench::held(const Target& target, int slot) {
+  return buffers_.try_emplace({target.name, slot}, target, slot, team()).first->second;
+}
+
+void Workbench::unpin(Held& held) {
+  if (std::exchange(held.pinned, false)) gpus_->unpin(held.buffer.whole());
+}
+
+void Workbench::release_buffers() {
+  for (auto& entry : buffers_) unpin(entry.second);
+  buffers_.clear();
+}
+
+Buffer& Workbench::pinned_buffer(const Target& target, const std::string& gpu) {
+  Held& entry = held(target, 0);
+  const Mapping& mapping = entry.buffer.mapping();
+  if (!entry.pinned) {
+    gpus_->pin(gpu, mapping.span(), mapping.writable());
+    entry.pinned = true;
+    prove_placement(mapping, mapping.span(), team(), Thoroughness::every_page);
+  }
+  return entry.buffer;
+}
+
+Buffer& Workbench::pageable_buffer(const Target& target) {
+  Held& entry = held(target, 0);
+  unpin(entry);
+  return entry.buffer;
+}
+
+Workbench::GpuBuffers Workbench::gpu_buffers(const std::string& gpu, Bytes bytes) {
+  if (!gpu_buffers_.contains(gpu)) {
+    const Span both = gpus_->allocate(gpu, 2 * bytes);
+    gpu_buffers_[gpu] = {both.first(bytes), both.last(bytes)};
+  }
+  return gpu_buffers_.at(gpu);
+}
+
+Sampler Workbench::sample(const Sampling& rule, const std::function<void(Sampler&)>& take_samples) {
+  on_load_(true);
+  Sampler sampler(rule);
+  while (sampler.wants_more()) take_samples(sampler);
+  on_load_(false);
+  return sampler;
+}
+
+void Workbench::set_up(const Job& job) {
+  for (auto entry = buffers_.begin(); entry != buffers_.end();) {
+    const bool wanted = std::ranges::count(job.memories, entry->first.first, &Target::name) > 0 &&
+                        (entry->first.second == 0 || !job.load_cpus.empty());
+    if (!wanted) unpin(entry->second);
+    entry = wanted ? std::next(entry) : buffers_.erase(entry);
+  }
+  if (!team_ || job.cpus != team_cpus_) {
+    team_ = std::make_unique<Team>(job.cpus);
+    team_cpus_ = job.cpus;
+  }
+  pin_this_thread(job.cpus);
+  if (!job.gpu_addresses.empty()) {
+    // A context takes about as long to make as a buffer, and needs one core.
+    auto contexts = std::async(std::launch::async, [&] {
+      for (const auto& gpu : job.gpu_addresses) gpus_->open(gpu);
+    });
+    for (const auto& target : job.memories) buffer(target);
+    contexts.get();
+  }
+  pin_this_thread({job.cpus.front()});
+}
+
+Measurement Workbench::measure_or_throw(const Job& job, Test test) {
+  try {
+    set_up(job);
+    Measurement measurement = test(*this, job);
+    // Pinned pages cannot move. Others can be swapped out or demoted while the cell runs.
+    for (auto& [key, entry] : buffers_) {
+      if (entry.pinned) continue;
+      prove_placement(entry.buffer.mapping(), entry.buffer.whole(), team(), Thoroughness::one_page_in_512);
+    }
+    return measurement;
+  } catch (const BusError& error) {
+    for (const auto& [key, entry] : buffers_) {
+      const Mapping& mapping = entry.buffer.mapping();
+      if (mapping.holds(error.address)) throw mapping.poison_at(error.address);
+    }
+    throw CellFailure(Cause::crash, "SIGBUS outside the memory under test");
+  }
+}
+
+Measurement Workbench::measure(const Job& job, Test test) {
+  Measurement measurement;
+  gpus_->mark(job.cell.id);
+  try {
+    measurement = measure_or_throw(job, test);
+  } catch (const CellFailure& failure) {
+    const bool never_ran = failure.cause == Cause::no_peer_access || failure.cause == Cause::too_small;
+    measurement = no_figure(never_ran ? Status::skipped : Status::error, failure.cause, failure.what());
+    measurement.details = failure.details;
+    measurement.metrics = failure.metrics;
+  } catch (const std::exception& error) {
+    measurement = no_figure(Status::error, Cause::system, error.what());
+  }
+  gpus_->mark("");
+  // What the buffers hold, or where they are, is no longer known.
+  if (measurement.status != Status::ok) release_buffers();
+  return measurement;
+}
+
+}  // namespace lanecheck
