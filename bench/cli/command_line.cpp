@@ -1,0 +1,154 @@
+#include "cli/command_line.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "cli/commands.hpp"
+#include "core/error.hpp"
+#include "core/report.hpp"
+#include "core/text.hpp"
+#include "measure/gpu/gpus.hpp"
+#include "render/render.hpp"
+#include "run/run_info.hpp"
+#include "run/worker.hpp"
+
+namespace lanecheck {
+namespace {
+
+using Command = int (*)(const Arguments&);
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "lanecheck " + program_version());
+    app_.require_subcommand(0, 1);
+    app_.footer("Exit codes: 0 PASS or WARN, 1 FAIL, 2 bad input, 3 INCOMPLETE.");
+
+    CLI::App* run = command("run", "Test this machine and give a verdict", run_battery_command);
+    add_battery_options(run);
+    add_verdict_options(run);
+
+    CLI::App* survey = command("survey", "List the machine's nodes, GPUs, links and CXL memory", survey_command);
+    add_inspection_options(survey, true);
+    path(survey, "--save", arguments_.save, "FILE", "Also save a snapshot that --root can replay");
+
+    CLI::App* plan = command("plan", "List the cells that a run would measure, and its time", plan_command);
+    add_inspection_options(plan, false);
+    add_battery_options(plan);
+
+    CLI::App* judge = command("judge", "Judge a saved report again", judge_command);
+    inputs(judge, "REPORT", 1);
+    path(judge, "--config", arguments_.config, "FILE", "Settings whose [expect] table replaces the report's");
+    add_verdict_options(judge);
+
+    CLI::App* expect = command("expect", "Print an [expect] table for machines like these", expect_command);
+    inputs(expect, "REPORT", any_number);
+    expect->add_option("--tolerance", arguments_.tolerance_percent, "How far a figure may fall short")
+        ->type_name("PERCENT")
+        ->capture_default_str();
+
+    CLI::App* render = command("render", "Print a saved report in another format", render_command);
+    inputs(render, "REPORT", 1);
+    std::vector<std::string> names;
+    for (const Format& format : formats()) names.emplace_back(format.name);
+    render->add_option("--format", arguments_.format, join(names, ", "))->type_name("NAME")->capture_default_str();
+
+    CLI::App* fleet = command("fleet", "Compare many reports, or two as before and after", fleet_command);
+    inputs(fleet, "REPORT_OR_DIR", any_number);
+    path(fleet, "--out", arguments_.out, "DIR", "Also write the comparison there, as HTML and CSV");
+
+    CLI::App* recover = command("recover", "Rebuild reports from a console capture or a journal", recover_command);
+    inputs(recover, "CONSOLE_LOG", 1);
+    path(recover, "--out", arguments_.out, "DIR", "Where the reports go");
+
+    command("boot", "What the image's init runs", boot_command)->group("");
+    command("worker", "What runs the cells", [](const Arguments&) -> int { serve_as_worker(cuda_gpus()); })->group("");
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : exit_bad_input;
+    }
+    if (chosen_ != nullptr) return chosen_(arguments_);
+    fmt::print(stderr, "{}", app_.help());
+    return exit_bad_input;
+  }
+
+ private:
+  static constexpr int any_number = -1;
+
+  CLI::App* command(const char* name, const char* purpose, Command function) {
+    return app_.add_subcommand(name, purpose)->callback([this, function] { chosen_ = function; });
+  }
+
+  // An empty name would pass for no option at all, and the run would go on without it.
+  static std::string refuse_empty(const std::string& text) { return text.empty() ? "it is empty" : ""; }
+
+  static CLI::Option* path(CLI::App* parent, const char* name, fs::path& value, const char* kind, const char* purpose) {
+    return parent->add_option_function<std::string>(name, [&value](const std::string& text) { value = text; }, purpose)
+        ->type_name(kind)
+        ->check(refuse_empty);
+  }
+
+  void inputs(CLI::App* parent, const char* name, int count) {
+    const auto keep = [this](const std::vector<std::string>& texts) { arguments_.inputs.assign(texts.begin(), texts.end()); };
+    CLI::Option* option = parent->add_option_function<std::vector<std::string>>(name, keep)->required()->type_name("");
+    if (count != any_number) option->expected(count)->allow_extra_args(false);
+  }
+
+  void add_battery_options(CLI::App* parent) {
+    parent->add_option("--profile", arguments_.profile, "quick, standard (the default), soak, emulator, or a file")
+        ->type_name("NAME")
+        ->check(refuse_empty);
+    parent->add_option("--only", arguments_.only, "Only the cells whose id or test matches; may be repeated")
+        ->type_name("GLOB")
+        ->allow_extra_args(false);
+    path(parent, "--config", arguments_.config, "FILE", "Settings (lanecheck.toml)");
+    parent->add_flag("--prepare", arguments_.prepare, "Allow setting the governor and configuring CXL memory");
+  }
+
+  void add_verdict_options(CLI::App* parent) {
+    path(parent, "--out", arguments_.out, "DIR", "Write report.json and the other formats there");
+    parent->add_flag("--strict", arguments_.strict, "Exit with 1 on WARN too");
+  }
+
+  void add_inspection_options(CLI::App* parent, bool takes_pci_dump) {
+    SurveySource& source = arguments_.source;
+    parent->add_flag("--json", arguments_.json, "Print JSON");
+    CLI::Option* root = path(parent, "--root", source.root, "DIR", "Replay a copy of another machine's /sys and /proc");
+    CLI::Option* xml = path(parent, "--topology", source.topology, "FILE", "Replay an hwloc XML file")->excludes(root);
+    if (takes_pci_dump) {
+      path(parent, "--pci-dump", source.pci_dump, "FILE", "Replay the output of lspci -xxxx")->excludes(root, xml);
+    }
+  }
+
+  CLI::App app_{"Tests every path between a server's CPUs, memory, CXL devices and GPUs.", "lanecheck"};
+  Arguments arguments_;
+  Command chosen_ = nullptr;
+};
+
+void complain(std::string_view message) {
+  for (const auto line : split(message, '\n')) fmt::print(stderr, "lanecheck: {}\n", printable(line));
+}
+
+}  // namespace
+
+int run_command_line(int argc, char** argv) {
+  try {
+    const int code = CommandLine().run(argc, argv);
+    if (std::fflush(stdout) != 0) throw_errno("cannot write the output");
+    return code;
+  } catch (const InputError& error) {
+    complain(error.what());
+    return exit_bad_input;
+  } catch (const std::exception& error) {
+    complain(error.what());
+    return exit_code(Verdict::INCOMPLETE, false);
+  }
+}
+
+}  // namespace lanecheck

@@ -1,0 +1,71 @@
+#include <fmt/core.h>
+
+#include "cli/chosen_settings.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "run/forecast.hpp"
+#include "run/run_info.hpp"
+
+namespace lanecheck {
+namespace {
+
+struct ListedCell {
+  std::string id;
+  std::string phase;
+  double estimated_seconds = 0;
+  std::optional<std::string> skipped;
+  LANECHECK_FIELDS(id, phase, estimated_seconds, skipped)
+};
+
+struct Listing {
+  std::string profile;
+  int profile_version = 0;
+  double estimated_seconds = 0;
+  std::vector<ListedCell> cells;
+  LANECHECK_FIELDS(profile, profile_version, estimated_seconds, cells)
+};
+
+void print_text(const Listing& listing) {
+  std::string phase;
+  int skipped = 0;
+  for (const auto& cell : listing.cells) {
+    if (std::exchange(phase, cell.phase) != cell.phase) fmt::print("Phase {}\n", phase);
+    fmt::print("  {}{}\n", printable(cell.id), cell.skipped ? "  skipped: " + printable(*cell.skipped) : "");
+    skipped += cell.skipped ? 1 : 0;
+  }
+  fmt::print("{} cells{} in about {}, with profile {} version {}\n", listing.cells.size(),
+             skipped > 0 ? fmt::format(" ({} skipped)", skipped) : "", format_duration(listing.estimated_seconds),
+             printable(listing.profile), listing.profile_version);
+}
+
+}  // namespace
+
+int plan_command(const Arguments& arguments) {
+  const Settings settings = chosen_settings(arguments);
+  const Profile profile = load_profile(settings.run);
+  Inventory inventory = survey(arguments.source);
+  // Another machine is planned for as the image would find it: with a driver, and nothing else running.
+  const bool replayed = !arguments.source.root.empty() || !arguments.source.topology.empty();
+  for (auto& gpu : inventory.gpus) {
+    if (replayed && gpu.state == GpuState::no_driver) gpu.state = GpuState::ready;
+  }
+  const Permission permission{.may_change = arguments.prepare,
+                              .booted_image = replayed ? arguments.prepare : is_booted_image()};
+  const Forecast forecast = forecast_run(inventory, profile, settings, permission);
+
+  Listing listing{profile.name, profile.version, forecast.seconds, {}};
+  for (const auto& [phase, cells] : forecast.phases) {
+    for (const auto& planned : cells) {
+      listing.cells.push_back({planned.cell.id, phase.name, planned.estimated_seconds,
+                               planned.skip ? std::optional(planned.skip->reason) : std::nullopt});
+    }
+  }
+  if (arguments.json) {
+    fmt::print("{}", pretty_json(encode(listing)));
+  } else {
+    print_text(listing);
+  }
+  return 0;
+}
+
+}  // namespace lanecheck

@@ -1,0 +1,34 @@
+// The whole run as it would go, with the phases that do not exist yet. Pure.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "plan/plan.hpp"
+#include "prepare/prepare.hpp"
+
+namespace lanecheck {
+
+struct PhasePlan {
+  Phase phase;
+  std::vector<PlannedCell> cells;
+};
+
+PhasePlan plan_phase(const Arrangement& arrangement, const Profile& profile, const RunSettings& settings,
+                     const std::vector<Phase>& earlier);
+
+struct Forecast {
+  std::vector<PhasePlan> phases;  // peer cells are at the end of the last
+  double seconds = 0;
+  double round_seconds = 0;  // of the cells that a soak repeats
+};
+
+// Throws InputError for a pattern in run.only that can match no cell.
+Forecast forecast_run(const Inventory& found, const Profile& profile, const Settings& settings, Permission permission);
+
+bool repeats_in_a_soak(const PlannedCell& planned);
+
+// Moves the peer cells out.
+std::vector<PlannedCell> take_peer_cells(std::vector<PlannedCell>& cells);
+
+}  // namespace lanecheck

@@ -1,0 +1,132 @@
+#include "run/worker.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+
+#include "core/clock.hpp"
+#include "core/error.hpp"
+#include "core/json.hpp"
+#include "core/report_json.hpp"
+#include "measure/cells/cells.hpp"
+#include "measure/workbench.hpp"
+#include "plan/battery.hpp"
+
+namespace lanecheck {
+namespace {
+
+// Any other request is a Job, and any other reply a Measurement.
+constexpr std::string_view release_request = "release";
+constexpr std::string_view under_load_notice = "load";
+constexpr std::string_view idle_notice = "idle";
+
+constexpr double release_seconds = 30;
+
+// A dead peer shows at the next read.
+void send_line(int socket, std::string_view text) {
+  const std::string line = std::string(text) + "\n";
+  for (std::string_view rest = line; !rest.empty();) {
+    const auto count = ::send(socket, rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR) return;
+    if (count > 0) rest.remove_prefix(static_cast<std::size_t>(count));
+  }
+}
+
+// False when the other side has gone.
+bool receive_more(int socket, std::string& received) {
+  std::array<char, 16 * KiB> chunk{};
+  const auto count = ::read(socket, chunk.data(), chunk.size());
+  if (count > 0) received.append(chunk.data(), static_cast<std::size_t>(count));
+  return count > 0 || (count < 0 && errno == EINTR);
+}
+
+std::optional<std::string> take_line(std::string& received) {
+  const auto end = received.find('\n');
+  if (end == std::string::npos) return std::nullopt;
+  std::string line = received.substr(0, end);
+  received.erase(0, end + 1);
+  return line;
+}
+
+Measurement answer(Workbench& bench, const std::string& request) {
+  if (request == release_request) {
+    bench.release_buffers();
+    return no_figure(Status::ok, Cause::none, "");
+  }
+  const auto job = decode<Job>(parse_json(request));
+  if (job.cell.test == probe_test) return bench.measure(job, gpu_probe);
+  const auto test = std::ranges::find(battery(), job.cell.test, &Test::name);
+  if (test == battery().end()) return no_figure(Status::error, Cause::system, "there is no test " + job.cell.test);
+  return bench.measure(job, test->measure);
+}
+
+}  // namespace
+
+void serve_as_worker(std::unique_ptr<Gpus> gpus) {
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // If memory runs out after all, the kernel is to take this process and no other.
+  if (const Descriptor score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC)); score) {
+    std::ignore = ::write(score.get(), "1000", 4);
+  }
+  Workbench bench(std::move(gpus), [](bool under_load) { send_line(STDIN_FILENO, under_load ? under_load_notice : idle_notice); });
+  for (std::string received; receive_more(STDIN_FILENO, received);) {
+    while (const auto request = take_line(received)) send_line(STDIN_FILENO, to_json_line(answer(bench, *request)));
+  }
+  ::_exit(0);  // the kernel frees contexts and buffers faster than destructors would
+}
+
+void Worker::start() {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
+  socket_ = Descriptor(ends[0]);
+  const Descriptor theirs(ends[1]);
+  received_.clear();
+  process_.emplace(command_, theirs.get(), STDERR_FILENO, -1);
+}
+
+void Worker::stop() { process_.reset(); }
+
+Measurement Worker::ask(const std::string& request, double deadline_seconds, const WorkerEvents& events) {
+  send_line(socket_.get(), request);
+  for (const Stopwatch clock; clock.seconds() < deadline_seconds;) {
+    pollfd waiting{socket_.get(), POLLIN, 0};
+    if (::poll(&waiting, 1, 100) > 0 && !receive_more(socket_.get(), received_)) {
+      const auto status = process_.value().wait(release_seconds);
+      return no_figure(Status::error, Cause::crash, "the worker " + (status ? describe_ending(*status) : "is stuck exiting"));
+    }
+    while (const auto line = take_line(received_)) {
+      if (line != under_load_notice && line != idle_notice) return from_json_line<Measurement>(*line);
+      events.load_changed(line == under_load_notice);
+    }
+    if (events.should_stop()) return no_figure(Status::skipped, Cause::interrupted, "the run was stopped during this cell");
+  }
+  return no_figure(Status::timeout, Cause::hang, fmt::format("it did not end within {:g} s", deadline_seconds));
+}
+
+Measurement Worker::measure(const Job& job, double deadline_seconds, const WorkerEvents& events) {
+  const Stopwatch clock;
+  Measurement measurement;
+  try {
+    if (!process_) start();
+    measurement = ask(dump_json(encode(job)), deadline_seconds, events);
+  } catch (const std::exception& error) {
+    measurement = no_figure(Status::error, Cause::crash, fmt::format("the worker failed: {}", error.what()));
+  }
+  // A CUDA error can stick to the context.
+  constexpr std::array ends_the_worker{Cause::crash, Cause::hang, Cause::interrupted, Cause::cuda};
+  if (std::ranges::count(ends_the_worker, measurement.cause) > 0) stop();
+  measurement.seconds = std::round(clock.seconds() * 1e3) / 1e3;
+  return measurement;
+}
+
+void Worker::release_memory() {
+  if (process_ && ask(std::string(release_request), release_seconds, {}).status != Status::ok) stop();
+}
+
+}  // namespace lanecheck

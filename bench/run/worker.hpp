@@ -1,0 +1,53 @@
+// Cells run in a worker process, so that one which hangs or crashes takes nothing else with it.
+// The two sides exchange lines over a socket that is the worker's standard input.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/files.hpp"
+#include "core/job.hpp"
+#include "core/process.hpp"
+#include "core/result.hpp"
+
+namespace lanecheck {
+
+class Gpus;
+
+// The test that asks whether a GPU still answers. It is no part of any battery.
+inline constexpr const char* probe_test = "gpu.probe";
+
+// The worker's side. Ends the process when the other side closes the socket.
+[[noreturn]] void serve_as_worker(std::unique_ptr<Gpus> gpus);
+
+struct WorkerEvents {
+  std::function<void(bool under_load)> load_changed = [](bool) {};
+  // Called several times a second. True abandons the cell.
+  std::function<bool()> should_stop = [] { return false; };
+};
+
+// The other side. It starts a process when it needs one, and replaces one that hung, died or met a CUDA error.
+class Worker {
+ public:
+  explicit Worker(std::vector<std::string> command) : command_(std::move(command)) {}
+
+  Measurement measure(const Job& job, double deadline_seconds, const WorkerEvents& events = {});
+  // Returns once nothing is mapped or pinned, if need be by ending the process.
+  void release_memory();
+  void stop();
+
+ private:
+  void start();
+  // The worker's answer, or the measurement that stands for its silence.
+  Measurement ask(const std::string& request, double deadline_seconds, const WorkerEvents& events);
+
+  std::vector<std::string> command_;
+  Descriptor socket_;
+  std::optional<Child> process_;
+  std::string received_;
+};
+
+}  // namespace lanecheck
