@@ -1,0 +1,63 @@
+# Every target installs what it needs. Slow things are kept in ~/.cache/lanecheck, or in $LANECHECK_CACHE.
+
+JOBS ?= $(shell nproc)
+IMAGE ?= out/image
+RELEASE := out/build/release
+SANITIZED := out/build/sanitized
+
+# Expanded when a recipe runs, after the host has been checked.
+CMAKE = "$$(ci/setup/toolchain.sh)/bin/cmake"
+CTEST = "$$(ci/setup/toolchain.sh)/bin/ctest" --output-on-failure --parallel $(JOBS) --test-dir
+PYTEST = PATH="$$(ci/setup/peers.sh):$$PATH" "$$(ci/setup/python.sh)/pytest"
+
+.PHONY: run test test-all unit sanitized lint cli-tests boot-tests tool image dist clean configure \
+        host-build host-test host-all
+.NOTPARALLEL:
+
+run: host-test image  ## Boot the image in an emulated CXL server, and copy its report to out/report
+	rm -rf out/report
+	ci/boot/run.py $(IMAGE) out/report
+
+test: host-test unit image  ## Unit tests and the end-to-end boot test
+	"$$(ci/setup/python.sh)/pytest" ci/boot -m e2e --image $(IMAGE)
+
+test-all: host-all lint sanitized cli-tests image boot-tests  ## Everything that CI runs
+
+unit: configure
+	$(CMAKE) --build $(RELEASE) --parallel $(JOBS) --target tests
+	$(CTEST) $(RELEASE)
+
+sanitized: host-build  ## Unit tests under ASan and UBSan
+	ci/configure.sh $(SANITIZED) -DCMAKE_UNITY_BUILD=ON -DLANECHECK_SANITIZE=ON
+	$(CMAKE) --build $(SANITIZED) --parallel $(JOBS) --target tests
+	$(CTEST) $(SANITIZED)
+
+lint: host-test configure
+	ci/lint.sh $(RELEASE)
+
+cli-tests: host-all tool  ## The command line, the formats, the packages and the Buildroot tree
+	$(CMAKE) --build $(RELEASE) --parallel $(JOBS) --target test_tools
+	$(PYTEST) ci/cli ci/buildroot
+
+boot-tests: host-all configure  ## Every boot test, on the image in $(IMAGE)
+	$(CMAKE) --build $(RELEASE) --parallel $(JOBS) --target lanecheck test_tools
+	$(PYTEST) ci/boot --image $(IMAGE)
+
+tool: configure  ## out/bin/lanecheck
+	$(CMAKE) --build $(RELEASE) --parallel $(JOBS) --target lanecheck
+	$(CMAKE) --install $(RELEASE) --prefix out --strip
+
+image: tool  ## The ISO and the PXE files, in out/image
+	board/debian/image.sh $(IMAGE)
+
+dist: tool  ## A tarball and a .deb, in out/dist
+	ci/dist/build.sh out/dist
+
+clean:
+	rm -rf out
+
+configure: host-build
+	ci/configure.sh $(RELEASE) -DCMAKE_UNITY_BUILD=ON -DCMAKE_CXX_FLAGS=-O2
+
+host-build host-test host-all: host-%:
+	@ci/setup/host.sh $*
