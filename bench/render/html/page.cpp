@@ -18,7 +18,7 @@ constexpr std::size_t longest_unbroken_cell = 16;
 
 std::string style_sheets() {
   std::string style;
-  for (const auto& [name, content] : embedded_assets()) style += content;
+  for (const auto& [name, content] : embedded_assets()) style += name.ends_with(".css") ? content : "";
   return style;
 }
 
@@ -36,10 +36,14 @@ std::string grid(const Table& content) {
   std::string body;
   for (const auto& row : content.rows) {
     body += "<tr>";
-    for (const auto& cell : row) body += text("td", cell, cell.size() > longest_unbroken_cell ? "long" : "");
-    body += "</tr>\n";
+    // HTML lets rows and cells go without end tags, which would be a third of a large table's bytes.
+    for (const auto& cell : row) {
+      body += (cell.size() > longest_unbroken_cell ? "<td class=long>" : "<td>") + escape_markup(cell);
+    }
+    body += "\n";
   }
-  return element("div", element("table", element("thead", element("tr", head)) + element("tbody", body)), "scroll");
+  return element("div", element("table", element("thead", element("tr", head)) + element("tbody", body)),
+                 "scroll");
 }
 
 std::string coloured_word(std::string_view word) { return text("span", word, "badge " + lower_case(word)); }
@@ -65,6 +69,8 @@ std::string page(std::string_view title, std::string_view body_markup) {
 )",
                      escape_markup(title), style_sheets(), body_markup);
 }
+
+std::string_view asset(const std::string& name) { return embedded_assets().at(name); }
 
 std::string element(std::string_view tag, std::string_view markup, std::string_view css_class) {
   if (css_class.empty()) return fmt::format("<{0}>{1}</{0}>", tag, markup);

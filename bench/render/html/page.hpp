@@ -14,6 +14,9 @@ namespace lanecheck::html {
 // A whole document with its style built in. Its content policy forbids scripts and every request.
 std::string page(std::string_view title, std::string_view body_markup);
 
+// Markup from render/assets/.
+std::string_view asset(const std::string& name);
+
 // <tag class="...">markup</tag>
 std::string element(std::string_view tag, std::string_view markup, std::string_view css_class = {});
 // The same, round untrusted text.

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "core/text.hpp"
 #include "render/text/layout.hpp"
 #include "render/view/matrix.hpp"
@@ -59,27 +57,6 @@ std::string matrix_text(const TestResults& test, const ShortNames& names) {
   return table(content);
 }
 
-Table block_table(const std::vector<TestResults>& tests, const ShortNames& names) {
-  Table content{.title = "Blocks (cpu.block, GB/s)", .note = "The fastest block size and thread count on each memory."};
-  std::vector<std::string> targets;
-  for (const auto& test : tests) {
-    if (test.info.chapter != Chapter::block) continue;
-    std::vector<const Result*> best;
-    for (const Result* result : test.results) {
-      const std::string target = names(join(result->cell.targets, "+"));
-      const auto column = static_cast<std::size_t>(std::ranges::find(targets, target) - targets.begin());
-      if (column == targets.size()) targets.push_back(target);
-      best.resize(targets.size());
-      if (best[column] == nullptr || figure_of(*result) > figure_of(*best[column])) best[column] = result;
-    }
-    auto& row = content.rows.emplace_back(1, std::string(test.info.title));
-    for (const Result* result : best) row.push_back(cell_text(result));
-  }
-  content.header = {""};
-  content.header.insert(content.header.end(), targets.begin(), targets.end());
-  return content;
-}
-
 }  // namespace
 
 std::string figures(const Report& report, const ShortNames& names) {
@@ -90,10 +67,7 @@ std::string figures(const Report& report, const ShortNames& names) {
     for (const auto& test : tests) {
       // Saturation sums up the other curves.
       const bool summed_up = chapter == Chapter::curve && test.info.name != "cpu.loaded";
-      if (test.info.chapter != chapter || summed_up) continue;
-      // Where nothing ran, "Cells without a figure" says why, and a grid of "skipped" would add nothing.
-      const bool ran = std::ranges::any_of(test.results, [](const Result* r) { return r->status != Status::skipped; });
-      if (ran) text += matrix_text(test, names);
+      if (test.info.chapter == chapter && !summed_up && any_ran(test)) text += matrix_text(test, names);
     }
     return text;
   };
@@ -101,9 +75,11 @@ std::string figures(const Report& report, const ShortNames& names) {
          section("GPU x memory", matrices(Chapter::gpu) + table(together_table(report, names))) +
          section("GPU x GPU", matrices(Chapter::peer)) +
          section("CPU x memory", matrices(Chapter::cpu) + table(percentile_table(report, names)) +
-                                     table(advertised_table(report, names)) + table(memory_check_table(report, names))) +
+                                     table(advertised_table(report, names)) +
+                                     table(memory_check_table(report, names))) +
          section("Tuning and load", matrices(Chapter::habits) + matrices(Chapter::curve) +
-                                        table(saturation_table(report, names)) + table(block_table(tests, names))) +
+                                        table(saturation_table(report, names)) +
+                                        table(block_table(tests, names))) +
          section("Soak", table(drift_table(report, names)));
 }
 

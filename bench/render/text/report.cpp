@@ -42,11 +42,14 @@ std::string coverage(const Report& report, const ShortNames& names) {
   std::string text = paragraph("", coverage_text(report));
   for (const auto& item : report.summary.tested) text += paragraph("  Tested:     ", item);
   for (const auto& item : report.summary.not_tested) text += paragraph("  Not tested: ", item);
-  for (const auto& content : trouble_tables(report, names)) text += table(shortened(content, most_trouble_rows));
+  for (const auto& content : trouble_tables(report, names))
+    text += table(shortened(content, most_trouble_rows));
   return text;
 }
 
-std::size_t count_lines(std::string_view text) { return static_cast<std::size_t>(std::ranges::count(text, '\n')); }
+std::size_t count_lines(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::count(text, '\n'));
+}
 
 std::string first_lines(std::string_view text, std::size_t count) {
   std::size_t end = 0;
@@ -69,7 +72,8 @@ std::string findings_within(const Report& report, std::size_t room) {
     std::string entry = finding.severity == Severity::info && !finding.untested ? "" : message + action;
     if (count_lines(entry) + reserved > room) entry = message;
     if (entry.empty() || count_lines(entry) + reserved > room) {
-      entry = line(fmt::format("{} {}", finding_label(finding), join_known({finding.part, finding.message}, ": ")));
+      entry = line(
+          fmt::format("{} {}", finding_label(finding), join_known({finding.part, finding.message}, ": ")));
     }
     text += entry;
     room -= count_lines(entry);
@@ -90,7 +94,8 @@ std::string render_text(const Report& report) {
 
   return text + section("What was tested", coverage(report, names)) + figures(report, names) +
          section("Health", tables(health_tables(report))) +
-         section("Configuration", tables(inventory_tables(report.inventory)) + tables(cxl_tables(report.inventory))) +
+         section("Configuration",
+                 tables(inventory_tables(report.inventory)) + tables(cxl_tables(report.inventory))) +
          section("The run", tables(run_tables(report))) + "\n" + line("Findings: " + findings_text(report)) +
          verdict_line(report.verdict);
 }
@@ -104,7 +109,8 @@ std::string render_summary(const Report& report) {
     if (fact[0] != "Program" && fact[0] != "Host") head += line(fmt::format("{:<9}{}", fact[0], fact[1]));
   }
   head += first_lines(paragraph("Cells    ", coverage_text(report)), 2);
-  if (const auto& gaps = report.summary.not_tested; !gaps.empty()) head += line("Untested " + join(gaps, "; "));
+  if (const auto& gaps = report.summary.not_tested; !gaps.empty())
+    head += line("Untested " + join(gaps, "; "));
   head += line("Findings " + findings_text(report));
 
   const std::string foot = rule + verdict_line(report.verdict);
@@ -112,7 +118,8 @@ std::string render_summary(const Report& report) {
 }
 
 std::string render_inventory(const Inventory& inventory) {
-  return paragraph("", hardware_text(inventory)) + tables(inventory_tables(inventory)) + tables(cxl_tables(inventory));
+  return paragraph("", hardware_text(inventory)) + tables(inventory_tables(inventory)) +
+         tables(cxl_tables(inventory));
 }
 
 }  // namespace lanecheck

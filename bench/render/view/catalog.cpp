@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 
@@ -69,6 +70,11 @@ std::vector<TestResults> group_by_test(const Report& report) {
     tests.push_back({{name, chapter, name}, std::move(results)});
   }
   return tests;
+}
+
+bool any_ran(const TestResults& test) {
+  return std::ranges::any_of(test.results,
+                             [](const Result* result) { return result->status != Status::skipped; });
 }
 
 std::string full_title(const TestResults& test) {

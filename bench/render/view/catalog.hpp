@@ -27,7 +27,10 @@ struct TestResults {
 // Those in the catalog first, in its order.
 std::vector<TestResults> group_by_test(const Report& report);
 
-// "Copy to the GPU, copy engine (gpu.h2d.ce, GB/s)"
+// Where nothing ran, a grid of "skipped" would add nothing to the list of cells without a figure.
+bool any_ran(const TestResults& test);
+
+// "To the GPU, by copy engine (gpu.h2d.ce, GB/s)"
 std::string full_title(const TestResults& test);
 
 }  // namespace lanecheck

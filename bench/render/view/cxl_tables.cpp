@@ -9,11 +9,12 @@ namespace {
 
 Table device_table(const Inventory& inventory) {
   Table table{.title = "CXL devices",
-              .header = {"Address", "Memdev", "Slot", "Serial", "Firmware", "Near", "Link", "Volatile", "Mapped",
-                         "Persistent"}};
+              .header = {"Address", "Memdev", "Slot", "Serial", "Firmware", "Near", "Link", "Volatile",
+                         "Mapped", "Persistent"}};
   for (const auto& device : inventory.cxl.devices) {
     const PciDevice* pci = find_pci(inventory, device.pci);
-    std::string link = pci != nullptr && pci->link ? format_link(pci->link->speed_gts, pci->link->width) : "unknown";
+    std::string link =
+        pci != nullptr && pci->link ? format_link(pci->link->speed_gts, pci->link->width) : "unknown";
     if (device.restricted) link += " (CXL 1.1)";
     table.rows.push_back({device.pci, device.memdev, device.slot, device.serial, device.firmware,
                           node_text(device.near_node), link, format_bytes(device.volatile_bytes),
@@ -24,7 +25,8 @@ Table device_table(const Inventory& inventory) {
 }
 
 Table region_table(const Inventory& inventory) {
-  Table table{.title = "CXL regions", .header = {"Region", "Size", "Made by", "Node", "Interleave", "Devices"}};
+  Table table{.title = "CXL regions",
+              .header = {"Region", "Size", "Made by", "Node", "Interleave", "Devices"}};
   for (const auto& region : inventory.cxl.regions) {
     table.rows.push_back(
         {region.name, format_bytes(region.bytes) + (region.persistent ? " persistent" : ""),
@@ -37,15 +39,18 @@ Table region_table(const Inventory& inventory) {
 
 std::string access_text(const DaxDevice& dax) {
   if (dax.mode == DaxMode::system_ram) return format_bytes(dax.online_bytes) + " online";
-  return join_known({dax.access == Access::none ? "left alone" : spaced(name_of(dax.access)), dax.access_reason}, ": ");
+  return join_known(
+      {dax.access == Access::none ? "left alone" : spaced(name_of(dax.access)), dax.access_reason}, ": ");
 }
 
 Table dax_table(const Inventory& inventory) {
-  Table table{.title = "DAX devices", .header = {"Device", "Kind", "Mode", "Size", "Region", "Node", "Devices", "Use"}};
+  Table table{.title = "DAX devices",
+              .header = {"Device", "Kind", "Mode", "Size", "Region", "Node", "Devices", "Use"}};
   for (const auto& dax : inventory.dax) {
-    table.rows.push_back({dax.name, fmt::format("{}{}", name_of(dax.kind), dax.persistent ? ", persistent" : ""),
-                          spaced(name_of(dax.mode)), format_bytes(dax.bytes), dax.region, node_text(dax.target_node),
-                          join(dax.devices, ", "), access_text(dax)});
+    table.rows.push_back({dax.name,
+                          fmt::format("{}{}", name_of(dax.kind), dax.persistent ? ", persistent" : ""),
+                          spaced(name_of(dax.mode)), format_bytes(dax.bytes), dax.region,
+                          node_text(dax.target_node), join(dax.devices, ", "), access_text(dax)});
   }
   return without_empty_columns(table);
 }
@@ -54,20 +59,23 @@ Table capacity_table(const Cxl& cxl) {
   const CapacityAccount& capacity = cxl.capacity;
   Table table{.title = "CXL and Soft Reserved capacity"};
   add_fact(table, "Not listed", cxl.error);
-  if (capacity.advertised_bytes == 0 && capacity.mapped_bytes == 0 && capacity.unclaimed_bytes == 0) return table;
+  if (capacity.advertised_bytes == 0 && capacity.mapped_bytes == 0 && capacity.unclaimed_bytes == 0)
+    return table;
   add_fact(table, "Advertised", format_bytes(capacity.advertised_bytes));
   add_fact(table, "Mapped", format_bytes(capacity.mapped_bytes));
   add_fact(table, "Online as RAM", format_bytes(capacity.online_bytes));
   add_fact(table, "Left as devdax", format_bytes(capacity.devdax_bytes));
   add_fact(table, "Stranded", format_bytes(capacity.stranded_bytes) + " (by memory block alignment)");
-  add_fact(table, "Unclaimed", format_bytes(capacity.unclaimed_bytes) + " (Soft Reserved that no driver took)");
+  add_fact(table, "Unclaimed",
+           format_bytes(capacity.unclaimed_bytes) + " (Soft Reserved that no driver took)");
   return table;
 }
 
 }  // namespace
 
 std::vector<Table> cxl_tables(const Inventory& inventory) {
-  return {device_table(inventory), region_table(inventory), dax_table(inventory), capacity_table(inventory.cxl)};
+  return {device_table(inventory), region_table(inventory), dax_table(inventory),
+          capacity_table(inventory.cxl)};
 }
 
 }  // namespace lanecheck

@@ -142,8 +142,10 @@ std::string cxl_health_text(const CxlHealth& health) {
 
 Table cxl_health_table(const Report& report) {
   Table table{.title = "CXL health", .header = {"Device", "When", "State"}};
-  for (const auto& health : report.health_before.cxl) table.rows.push_back({health.pci, "before", cxl_health_text(health)});
-  for (const auto& health : report.health_after.cxl) table.rows.push_back({health.pci, "after", cxl_health_text(health)});
+  for (const auto& health : report.health_before.cxl)
+    table.rows.push_back({health.pci, "before", cxl_health_text(health)});
+  for (const auto& health : report.health_after.cxl)
+    table.rows.push_back({health.pci, "after", cxl_health_text(health)});
   std::ranges::stable_sort(table.rows, {}, [](const auto& row) -> const std::string& { return row[0]; });
   return table;
 }
@@ -167,7 +169,8 @@ Table cxl_event_table(const Health& after) {
 }  // namespace
 
 std::vector<Table> health_tables(const Report& report) {
-  return {counter_table(report), load_table(report), cxl_health_table(report), cxl_event_table(report.health_after)};
+  return {counter_table(report), load_table(report), cxl_health_table(report),
+          cxl_event_table(report.health_after)};
 }
 
 }  // namespace lanecheck

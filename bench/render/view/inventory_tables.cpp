@@ -25,12 +25,15 @@ Table system_table(const Inventory& inventory) {
   add_fact(table, "BIOS", join_known({system.bios_vendor, system.bios_version, system.bios_date}));
   add_fact(table, "Virtual machine", system.virtual_machine ? "yes" : "no");
   add_fact(table, "CPU", cpu.model);
-  add_fact(table, "CPU counts", fmt::format("sockets {}, cores {}, threads {}", cpu.sockets, cpu.cores, cpu.threads));
+  add_fact(table, "CPU counts",
+           fmt::format("sockets {}, cores {}, threads {}", cpu.sockets, cpu.cores, cpu.threads));
   add_fact(table, "Microcode", cpu.microcode);
-  add_fact(table, "Caches", fmt::format("L2 {} each, L3 {} a socket{}", format_bytes(cpu.l2_bytes),
-                                        format_bytes(cpu.l3_bytes), cpu.caches_assumed ? " (assumed)" : ""));
-  add_fact(table, "NVIDIA driver", join_known({spaced(name_of(inventory.driver.state)), inventory.driver.version,
-                                               inventory.driver.message}));
+  add_fact(table, "Caches",
+           fmt::format("L2 {} each, L3 {} a socket{}", format_bytes(cpu.l2_bytes), format_bytes(cpu.l3_bytes),
+                       cpu.caches_assumed ? " (assumed)" : ""));
+  add_fact(table, "NVIDIA driver",
+           join_known({spaced(name_of(inventory.driver.state)), inventory.driver.version,
+                       inventory.driver.message}));
   for (const auto& limit : inventory.limits) {
     add_fact(table, "Hidden", fmt::format("{} ({})", limit.hides, spaced(name_of(limit.kind))));
   }
@@ -46,7 +49,8 @@ std::string mitigations_text(const Configuration& configuration) {
 }
 
 std::string numa_text(const Inventory& inventory) {
-  const auto with_cpus = std::ranges::count_if(inventory.nodes, [](const Node& node) { return !node.cpus.empty(); });
+  const auto with_cpus =
+      std::ranges::count_if(inventory.nodes, [](const Node& node) { return !node.cpus.empty(); });
   return fmt::format("nodes with CPUs {}, sockets {}", with_cpus, inventory.cpu.sockets);
 }
 
@@ -76,15 +80,18 @@ Table configuration_table(const Inventory& inventory) {
 Table node_table(const Inventory& inventory) {
   Table table{.title = "Nodes", .header = {"Node", "Kind", "Socket", "CPUs", "Memory", "Notes"}};
   for (const auto& node : inventory.nodes) {
-    const std::string notes = join_known({
-        node.kind == MemoryKind::dram ? "" : node.kind_evidence,
-        join(node.devices, ", "),
-        node.movable_only ? "movable only" : "",
-        node.hidden ? "outside the cpuset" : "",
-        node.side_cache_bytes > 0 ? format_bytes(node.side_cache_bytes) + " memory-side cache" : "",
-    }, "; ");
+    const std::string notes = join_known(
+        {
+            node.kind == MemoryKind::dram ? "" : node.kind_evidence,
+            join(node.devices, ", "),
+            node.movable_only ? "movable only" : "",
+            node.hidden ? "outside the cpuset" : "",
+            node.side_cache_bytes > 0 ? format_bytes(node.side_cache_bytes) + " memory-side cache" : "",
+        },
+        "; ");
     table.rows.push_back({node_name(node.id), std::string(name_of(node.kind)), number_text(node.socket),
-                          format_ranges(node.cpus), node.bytes > 0 ? format_bytes(node.bytes) : "none", notes});
+                          format_ranges(node.cpus), node.bytes > 0 ? format_bytes(node.bytes) : "none",
+                          notes});
   }
   return without_empty_columns(table);
 }
@@ -104,11 +111,10 @@ Table distance_table(const Inventory& inventory) {
 std::string module_text(const Dimm& dimm) {
   if (dimm.bytes == 0) return "empty";
   const bool held_back = dimm.rated_speed_mts > dimm.speed_mts;
-  return join_known({format_bytes(dimm.bytes), dimm.type,
-                     dimm.speed_mts > 0 ? fmt::format("{} MT/s", dimm.speed_mts) : "",
-                     held_back ? fmt::format("(rated {})", dimm.rated_speed_mts) : "", dimm.manufacturer,
-                     dimm.part_number},
-                    " ");
+  return join_known(
+      {format_bytes(dimm.bytes), dimm.type, dimm.speed_mts > 0 ? fmt::format("{} MT/s", dimm.speed_mts) : "",
+       held_back ? fmt::format("(rated {})", dimm.rated_speed_mts) : "", dimm.manufacturer, dimm.part_number},
+      " ");
 }
 
 // Alike modules share a row, so that the odd one stands out.
@@ -133,14 +139,14 @@ std::string power_text(const Gpu& gpu) {
 
 Table gpu_table(const Inventory& inventory) {
   Table table{.title = "GPUs",
-              .header = {"GPU", "Address", "Slot", "Node", "Model", "Serial", "Memory", "VBIOS", "Power", "ECC",
-                         "NVLinks up", "State"}};
+              .header = {"GPU", "Address", "Slot", "Node", "Model", "Serial", "Memory", "VBIOS", "Power",
+                         "ECC", "NVLinks up", "State"}};
   for (const auto& gpu : inventory.gpus) {
     const PciDevice* device = find_pci(inventory, gpu.pci);
     const auto up = std::ranges::count(gpu.nvlinks, true, &NvLink::up);
-    table.rows.push_back({gpu_name(gpu.index), gpu.pci, device != nullptr ? device->slot : "", node_text(gpu.node),
-                          gpu.model, gpu.serial, size_text(gpu.memory_bytes), gpu.vbios, power_text(gpu),
-                          on_off(gpu.ecc_enabled),
+    table.rows.push_back({gpu_name(gpu.index), gpu.pci, device != nullptr ? device->slot : "",
+                          node_text(gpu.node), gpu.model, gpu.serial, size_text(gpu.memory_bytes), gpu.vbios,
+                          power_text(gpu), on_off(gpu.ecc_enabled),
                           gpu.nvlinks.empty() ? "" : fmt::format("{} of {}", up, gpu.nvlinks.size()),
                           join_known({spaced(name_of(gpu.state)), gpu.state_reason}, ": ")});
   }
@@ -149,7 +155,8 @@ Table gpu_table(const Inventory& inventory) {
 
 std::string most_of(const PciDevice* end) {
   if (end != nullptr && end->is_virtual) return "virtual";
-  return end != nullptr && end->link ? format_link(end->link->max_speed_gts, end->link->max_width) : "unknown";
+  return end != nullptr && end->link ? format_link(end->link->max_speed_gts, end->link->max_width)
+                                     : "unknown";
 }
 
 Table link_table(const Inventory& inventory) {
@@ -160,10 +167,11 @@ Table link_table(const Inventory& inventory) {
   const auto add_path = [&](const std::string& address, std::string part) {
     for (const auto& [device, port] : path_to_root(inventory, address)) {
       if (!listed.insert(device->address).second) break;
-      table.rows.push_back({device->address, std::exchange(part, "uplink"),
-                            device->link ? format_link(device->link->speed_gts, device->link->width) : "unknown",
-                            most_of(device), most_of(port), number_text(device->max_payload),
-                            port != nullptr ? on_off(port->acs_redirect) : ""});
+      table.rows.push_back(
+          {device->address, std::exchange(part, "uplink"),
+           device->link ? format_link(device->link->speed_gts, device->link->width) : "unknown",
+           most_of(device), most_of(port), number_text(device->max_payload),
+           port != nullptr ? on_off(port->acs_redirect) : ""});
     }
   };
   for (const auto& gpu : inventory.gpus) add_path(gpu.pci, gpu_name(gpu.index));
@@ -174,8 +182,9 @@ Table link_table(const Inventory& inventory) {
 }  // namespace
 
 std::vector<Table> inventory_tables(const Inventory& inventory) {
-  return {system_table(inventory), configuration_table(inventory), node_table(inventory), distance_table(inventory),
-          dimm_table(inventory),   gpu_table(inventory),           link_table(inventory)};
+  return {system_table(inventory),   configuration_table(inventory), node_table(inventory),
+          distance_table(inventory), dimm_table(inventory),          gpu_table(inventory),
+          link_table(inventory)};
 }
 
 }  // namespace lanecheck

@@ -25,7 +25,8 @@ std::size_t rank(const Finding& finding) {
 
 std::vector<Notice> notices(const Report& report) {
   std::vector<Notice> list;
-  if (report.run.modelled) list.push_back({"MODELLED", "A model made this report. No figure in it was measured."});
+  if (report.run.modelled)
+    list.push_back({"MODELLED", "A model made this report. No figure in it was measured."});
   for (const auto& incident : report.incidents) {
     if (incident.kind == IncidentKind::bad_settings) list.push_back({"SETTINGS ERROR", incident.message});
     if (incident.kind == IncidentKind::interrupted || incident.kind == IncidentKind::deadline ||
@@ -38,7 +39,8 @@ std::vector<Notice> notices(const Report& report) {
     list.push_back({"PARTIAL", join_known({"Only chosen cells ran", patterns}, ": ")});
   }
   if (!report.run.speed_floors) {
-    list.push_back({"SPEED NOT JUDGED", fmt::format("The {} profile sets no speed floors.", report.run.profile)});
+    list.push_back(
+        {"SPEED NOT JUDGED", fmt::format("The {} profile sets no speed floors.", report.run.profile)});
   }
   return list;
 }
@@ -83,19 +85,22 @@ Table identity_table(const Report& report) {
   add_fact(table, "Host", join_known({system.hostname, system.mac}));
   add_fact(table, "Label", report.settings.report.label);
   add_fact(table, "Hardware", hardware_text(report.inventory));
-  add_fact(table, "Run", join_known({run.started, fmt::format("{} profile v{}", run.profile, run.profile_version),
-                                     format_duration(run.seconds)}));
+  add_fact(table, "Run",
+           join_known({run.started, fmt::format("{} profile v{}", run.profile, run.profile_version),
+                       format_duration(run.seconds)}));
   const auto build = run.build.find("id");
-  add_fact(table, "Program",
-           join_known({"lanecheck " + run.version, build == run.build.end() ? "" : "image " + build->second}));
+  add_fact(
+      table, "Program",
+      join_known({"lanecheck " + run.version, build == run.build.end() ? "" : "image " + build->second}));
   return table;
 }
 
 std::string coverage_text(const Report& report) {
   const Summary& summary = report.summary;
-  return fmt::format("{} of {} cells measured: {} judged, {} unjudged. The inventory was {}.", summary.measured,
-                     summary.planned, summary.judged, summary.unjudged,
-                     summary.inventory_checked ? "checked against [expect]" : "not checked against an [expect] table");
+  return fmt::format(
+      "{} of {} cells measured: {} judged, {} unjudged. The inventory was {}.", summary.measured,
+      summary.planned, summary.judged, summary.unjudged,
+      summary.inventory_checked ? "checked against [expect]" : "not checked against an [expect] table");
 }
 
 std::vector<const Finding*> ranked_findings(const Report& report) {

@@ -22,7 +22,9 @@ std::string expected_briefly(const Result& result) {
   return fmt::format("{} by {}", format_figure(result.expected->value), name_of(result.expected->source));
 }
 
-std::string metric_text(const Result& result, const std::string& name) { return figure_text(metric_of(result, name)); }
+std::string metric_text(const Result& result, const std::string& name) {
+  return figure_text(metric_of(result, name));
+}
 
 }  // namespace
 
@@ -35,9 +37,9 @@ Table together_table(const Report& report, const ShortNames& names) {
     std::vector<std::string> each;
     for (const int gpu : result.cell.gpus) each.push_back(metric_text(result, gpu_name(gpu)));
     const auto fairness = metric_of(result, "fairness");
-    table.rows.push_back({names(result.cell.id), figure_text(figure_of(result)), std::string(outcome_text(result)),
-                          expected_briefly(result), fairness ? fmt::format("{:.2f}", *fairness) : "",
-                          join_known(each, " ")});
+    table.rows.push_back({names(result.cell.id), figure_text(figure_of(result)),
+                          std::string(outcome_text(result)), expected_briefly(result),
+                          fairness ? fmt::format("{:.2f}", *fairness) : "", join_known(each, " ")});
   }
   return without_empty_columns(table);
 }
@@ -68,28 +70,34 @@ Table percentile_table(const Report& report, const ShortNames& names) {
 Table advertised_table(const Report& report, const ShortNames& names) {
   Table table{.title = "Measured and advertised",
               .note = "Measured from the nearest CPUs; advertised by firmware or the device (HMAT, CDAT).",
-              .header = {"Memory", "Read GB/s", "advertised", "Write GB/s", "advertised", "Latency ns", "advertised"}};
+              .header = {"Memory", "Read GB/s", "advertised", "Write GB/s", "advertised", "Latency ns",
+                         "advertised"}};
   std::map<std::string_view, const Result*> by_id;
   for (const auto& result : report.results) by_id[result.cell.id] = &result;
   std::set<std::string_view> listed;
   for (const auto& phase : report.phases) {
     for (const auto& target : phase.targets) {
       const Advertised& claim = target.advertised;
-      if (!(claim.read_gb_s || claim.write_gb_s || claim.read_latency_ns) || !listed.insert(target.name).second) continue;
+      if (!(claim.read_gb_s || claim.write_gb_s || claim.read_latency_ns) ||
+          !listed.insert(target.name).second)
+        continue;
       const auto measured = [&](std::string_view test) {
-        const auto found = by_id.find(fmt::format("{}/{}/{}", test, node_text(target.near_node), target.name));
+        const auto found =
+            by_id.find(fmt::format("{}/{}/{}", test, node_text(target.near_node), target.name));
         return found == by_id.end() ? "-" : figure_or_status(*found->second);
       };
       const auto claimed = [](std::optional<double> value) { return value ? format_figure(*value) : "-"; };
-      table.rows.push_back({names(target.name), measured("cpu.read"), claimed(claim.read_gb_s), measured("cpu.write"),
-                            claimed(claim.write_gb_s), measured("cpu.latency"), claimed(claim.read_latency_ns)});
+      table.rows.push_back({names(target.name), measured("cpu.read"), claimed(claim.read_gb_s),
+                            measured("cpu.write"), claimed(claim.write_gb_s), measured("cpu.latency"),
+                            claimed(claim.read_latency_ns)});
     }
   }
   return table;
 }
 
 Table memory_check_table(const Report& report, const ShortNames& names) {
-  Table table{.title = "Pattern check of CXL and devdax memory", .header = {"Memory", "Checked", "Of", "Share", "Result"}};
+  Table table{.title = "Pattern check of CXL and devdax memory",
+              .header = {"Memory", "Checked", "Of", "Share", "Result"}};
   for (const auto& result : report.results) {
     if (result.cell.test != "memory.check") continue;
     const auto amount = [&](const std::string& name) {
@@ -98,13 +106,38 @@ Table memory_check_table(const Report& report, const ShortNames& names) {
     };
     // Rounded down, so that 100% is only ever said of the whole.
     const auto share = metric_of(result, "covered_percent");
-    table.rows.push_back({names(parts_of(result)), amount("covered_bytes"), amount("total_bytes"),
-                          share ? fmt::format("{:g}%", std::floor(*share * 10) / 10) : "",
-                          result.status == Status::ok
-                              ? "intact"
-                              : join_known({std::string(name_of(result.status)), result.reason, details_text(result)}, "; ")});
+    table.rows.push_back(
+        {names(parts_of(result)), amount("covered_bytes"), amount("total_bytes"),
+         share ? fmt::format("{:g}%", std::floor(*share * 10) / 10) : "",
+         result.status == Status::ok
+             ? "intact"
+             : join_known({std::string(name_of(result.status)), result.reason, details_text(result)}, "; ")});
   }
   return without_empty_columns(table);
+}
+
+Table block_table(const std::vector<TestResults>& tests, const ShortNames& names) {
+  Table content{.title = "Blocks (cpu.block, GB/s)",
+                .note =
+                    "The fastest block size and thread count on each memory. The full results have every "
+                    "point, with its tail latency."};
+  std::vector<std::string> targets;
+  for (const auto& test : tests) {
+    if (test.info.chapter != Chapter::block) continue;
+    std::vector<const Result*> best;
+    for (const Result* result : test.results) {
+      const std::string target = names(join(result->cell.targets, "+"));
+      const auto column = static_cast<std::size_t>(std::ranges::find(targets, target) - targets.begin());
+      if (column == targets.size()) targets.push_back(target);
+      best.resize(targets.size());
+      if (best[column] == nullptr || figure_of(*result) > figure_of(*best[column])) best[column] = result;
+    }
+    auto& row = content.rows.emplace_back(1, std::string(test.info.title));
+    for (const Result* result : best) row.push_back(result != nullptr ? figure_or_status(*result) : "");
+  }
+  content.header = {""};
+  content.header.insert(content.header.end(), targets.begin(), targets.end());
+  return content;
 }
 
 std::vector<const Result*> by_drift(const Report& report) {
@@ -112,12 +145,14 @@ std::vector<const Result*> by_drift(const Report& report) {
   for (const auto& result : report.results) {
     if (figure_of(result) && metric_of(result, "drift_percent")) soaked.push_back(&result);
   }
-  std::ranges::stable_sort(soaked, {}, [](const Result* result) { return -std::abs(result->metrics.at("drift_percent")); });
+  std::ranges::stable_sort(
+      soaked, {}, [](const Result* result) { return -std::abs(result->metrics.at("drift_percent")); });
   return soaked;
 }
 
 Table drift_table(const Report& report, const ShortNames& names) {
-  Table table{.title = "Drift over the soak", .note = "The largest first.",
+  Table table{.title = "Drift over the soak",
+              .note = "The largest first.",
               .header = {"Cell", "Rounds", "Median", "Worst round", "Drift"}};
   for (const Result* result : by_drift(report)) {
     table.rows.push_back({names(result->cell.id), std::to_string(result->values.size()),

@@ -42,7 +42,8 @@ Table settings_table(const Settings& settings) {
 Table change_table(const Report& report) {
   Table table{.title = "What the run changed", .header = {"What", "Part", "Before", "After", "Put back"}};
   for (const auto& change : report.changes) {
-    table.rows.push_back({spaced(change.what), change.part, change.before, change.after, change.restored ? "yes" : "no"});
+    table.rows.push_back(
+        {spaced(change.what), change.part, change.before, change.after, change.restored ? "yes" : "no"});
   }
   return without_empty_columns(table);
 }
@@ -50,7 +51,8 @@ Table change_table(const Report& report) {
 Table incident_table(const Report& report) {
   Table table{.title = "What went wrong outside the cells"};
   for (const auto& incident : report.incidents) {
-    table.rows.push_back({spaced(name_of(incident.kind)), join_known({incident.part, incident.message}, ": ")});
+    table.rows.push_back(
+        {spaced(name_of(incident.kind)), join_known({incident.part, incident.message}, ": ")});
   }
   return table;
 }
@@ -58,10 +60,12 @@ Table incident_table(const Report& report) {
 Table build_table(const RunInfo& run) {
   Table table{.title = "Run and build"};
   add_fact(table, "Run id", run.id);
-  add_fact(table, "Ran", fmt::format("{}, {}", run.booted_image ? "in the booted image" : "on an installed system",
-                                     run.prepared ? "with --prepare" : "changing nothing"));
-  add_fact(table, "Took", fmt::format("{} (estimate {})", format_duration(run.seconds),
-                                      format_duration(run.estimated_seconds)));
+  add_fact(table, "Ran",
+           fmt::format("{}, {}", run.booted_image ? "in the booted image" : "on an installed system",
+                       run.prepared ? "with --prepare" : "changing nothing"));
+  add_fact(
+      table, "Took",
+      fmt::format("{} (estimate {})", format_duration(run.seconds), format_duration(run.estimated_seconds)));
   if (run.booted_image && run.first_test_uptime) {
     add_fact(table, "First test", figure_text(run.first_test_uptime, "s after kernel start"));
   }
@@ -73,7 +77,8 @@ Table build_table(const RunInfo& run) {
 }  // namespace
 
 Table targets_table(const Report& report, const ShortNames& names) {
-  Table table{.title = "Memory under test", .header = {"Name", "Kind", "Size", "Near", "Phase", "What it is"}};
+  Table table{.title = "Memory under test",
+              .header = {"Name", "Kind", "Size", "Near", "Phase", "What it is"}};
   std::set<std::string> listed;
   for (const auto& phase : report.phases) {
     for (const auto& target : phase.targets) {
@@ -96,7 +101,8 @@ Table targets_table(const Report& report, const ShortNames& names) {
 }
 
 std::vector<Table> run_tables(const Report& report) {
-  return {change_table(report), incident_table(report), settings_table(report.settings), build_table(report.run)};
+  return {change_table(report), incident_table(report), settings_table(report.settings),
+          build_table(report.run)};
 }
 
 }  // namespace lanecheck

@@ -26,9 +26,9 @@ Table without_empty_columns(Table table) {
 
 Table shortened(Table table, std::size_t most_rows) {
   if (table.rows.size() <= most_rows) return table;
-  table.note = join_known(
-      {table.note, fmt::format("The first {} of {}; report.json has them all.", most_rows, table.rows.size())},
-      " ");
+  table.note = join_known({table.note, fmt::format("The first {} of {}; report.json has them all.", most_rows,
+                                                   table.rows.size())},
+                          " ");
   table.rows.resize(most_rows);
   return table;
 }

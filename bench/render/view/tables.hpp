@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/report.hpp"
+#include "render/view/catalog.hpp"
 #include "render/view/table.hpp"
 #include "render/view/words.hpp"
 
@@ -32,6 +33,7 @@ Table saturation_table(const Report& report, const ShortNames& names);
 Table percentile_table(const Report& report, const ShortNames& names);
 Table advertised_table(const Report& report, const ShortNames& names);
 Table memory_check_table(const Report& report, const ShortNames& names);
+Table block_table(const std::vector<TestResults>& tests, const ShortNames& names);
 // The results of a soak, those that drifted most first.
 std::vector<const Result*> by_drift(const Report& report);
 Table drift_table(const Report& report, const ShortNames& names);

@@ -54,7 +54,8 @@ Table missing_table(const Report& report, const ShortNames& names) {
   for (const auto& result : report.results) {
     if (result.status == Status::ok) continue;
     const std::string reason = result.reason.empty() ? spaced(name_of(result.cause)) : result.reason;
-    by_reason[{result.status, join_known({reason, details_text(result)}, "; ")}].push_back(names(result.cell.id));
+    by_reason[{result.status, join_known({reason, details_text(result)}, "; ")}].push_back(
+        names(result.cell.id));
   }
   Table table{.title = "Cells without a figure", .header = {"Status", "Cells", "Why"}};
   for (const auto& [key, cells] : by_reason) {

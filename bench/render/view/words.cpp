@@ -125,7 +125,8 @@ ShortNames::ShortNames(const Report& report) {
       const std::string_view kind = target.name.starts_with("weighted@") ? "wgt" : "dax";
       // Letters, because dax0 would be taken for the kernel's name of a device.
       std::string letters;
-      for (int n = used[kind]++; n >= 0; n = n / 26 - 1) letters.insert(0, 1, static_cast<char>('A' + n % 26));
+      for (int n = used[kind]++; n >= 0; n = n / 26 - 1)
+        letters.insert(0, 1, static_cast<char>('A' + n % 26));
       names_[target.name] = fmt::format("{}-{}", kind, letters);
     }
   }

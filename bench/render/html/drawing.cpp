@@ -1,0 +1,134 @@
+// One picture for each socket: a trunk down the left, and a row for each part that hangs from it.
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "render/html/figures.hpp"
+#include "render/html/page.hpp"
+#include "render/html/svg.hpp"
+#include "render/view/machine_tree.hpp"
+
+namespace lanecheck::html {
+namespace {
+
+using svg::Point;
+
+constexpr double trunk_x = 10;
+constexpr double head_height = 34;
+constexpr double row_height = 58;
+constexpr double margin = 4;
+constexpr double link_length = 138;
+constexpr double switch_width = 40;
+constexpr double part_width = 150;
+
+int count_rows(const TreePart& part) {
+  int rows = 0;
+  for (const auto& child : part.below) rows += count_rows(child);
+  return std::max(rows, 1);
+}
+
+int count_levels(const TreePart& part) {
+  int levels = 0;
+  for (const auto& child : part.below) levels = std::max(levels, 1 + count_levels(child));
+  return levels;
+}
+
+std::string state_class(const TreePart& part) {
+  return fmt::format("{} {}", name_of(part.kind), part.fault ? name_of(*part.fault) : "");
+}
+
+std::string_view fault_word(const TreePart& part) {
+  if (!part.fault) return "";
+  return *part.fault == Severity::fail ? "FAIL" : "WARN";
+}
+
+std::string link_markup(const TreePart& part, Point from, double to_x) {
+  const double middle = (from.x + to_x) / 2;
+  return svg::line(from, {to_x, from.y}, "link") +
+         svg::label({middle, from.y - 7}, svg::cut(part.link, 21), "mid rate") +
+         svg::label({middle, from.y + 16}, svg::cut(part.speed, 21), "mid speed");
+}
+
+std::string device_markup(const TreePart& part, Point corner) {
+  std::string markup = svg::box(corner, {part_width, row_height - 2 * margin}, "part") +
+                       svg::label({corner.x + 8, corner.y + 16}, svg::cut(part.name, 12), "name") +
+                       svg::label({corner.x + part_width - 7, corner.y + 16}, fault_word(part), "end word");
+  for (double y = corner.y + 30; const auto& fact : part.facts) {
+    markup += svg::label({corner.x + 8, y}, svg::cut(fact, 24), "fact");
+    y += 13;
+  }
+  return markup;
+}
+
+// Upright, since it is tall and narrow. Its address fits where it spans two rows or more.
+std::string switch_markup(const TreePart& part, Point corner, double height) {
+  const bool tall = height > row_height;
+  const std::string name = join_known({part.name, tall ? std::string(fault_word(part)) : ""}, " ");
+  const std::string second = tall ? svg::cut(part.facts.at(0), 16) : std::string(fault_word(part));
+  return svg::box(corner, {switch_width, height}, "part") +
+         fmt::format(R"svg(<g transform="translate({:.0f} {:.0f}) rotate(-90)">{}{}</g>)svg", corner.x,
+                     corner.y + height / 2, svg::label({0, 17}, name, "mid name"),
+                     svg::label({0, 31}, second, "mid fact"));
+}
+
+// The parts below `parent`, from its right edge and the top of its first row. Devices line up at `device_x`.
+std::string branch_markup(const TreePart& parent, Point origin, double device_x) {
+  std::string markup;
+  for (double top = origin.y; const auto& part : parent.below) {
+    const double height = count_rows(part) * row_height;
+    const Point from{origin.x, top + height / 2};
+    if (part.kind == PartKind::bridge) {
+      const double x = origin.x + link_length;
+      markup +=
+          svg::group(state_class(part), link_markup(part, from, x) +
+                                            switch_markup(part, {x, top + margin}, height - 2 * margin));
+      markup += branch_markup(part, {x + switch_width, top}, device_x);
+    } else {
+      markup += svg::group(state_class(part),
+                           link_markup(part, from, device_x) + device_markup(part, {device_x, top + margin}));
+    }
+    top += height;
+  }
+  return markup;
+}
+
+std::string socket_picture(const TreePart& socket, int levels) {
+  const double device_x = trunk_x + levels * (link_length + switch_width) - switch_width;
+  const double width = device_x + part_width + 2;
+  const double top = head_height + 2 * margin;
+  const double bottom = top + count_rows(socket) * row_height;
+  std::string markup;
+  if (!socket.below.empty()) {
+    const double last_y = bottom - count_rows(socket.below.back()) * row_height / 2;
+    markup = svg::line({trunk_x, head_height}, {trunk_x, last_y}, "link");
+  }
+  const auto model_letters = static_cast<std::size_t>((width - 130) / 6);
+  markup += svg::group(state_class(socket),
+                       svg::box({2, 2}, {width - 4, head_height}, "part") +
+                           svg::label({10, 24}, socket.name, "name") +
+                           svg::label({82, 24}, svg::cut(socket.facts.at(0), model_letters), "fact") +
+                           svg::label({width - 9, 24}, fault_word(socket), "end word"));
+  markup += branch_markup(socket, {trunk_x, top}, device_x);
+  return element("div", svg::picture({width, bottom}, socket.name + " and what is attached to it", markup),
+                 levels > 2 ? "scroll deep" : "");
+}
+
+}  // namespace
+
+std::string machine_drawing(const Report& report, const ShortNames& names) {
+  const auto sockets = machine_tree(report, names);
+  if (sockets.empty()) return "";
+  int levels = 2;
+  for (const auto& socket : sockets) levels = std::max(levels, count_levels(socket));
+  std::string pictures;
+  for (const auto& socket : sockets) pictures += socket_picture(socket, levels) + "\n";
+  return text("p",
+              "Each link reads measured of expected: above it, the generation and lanes under load; below "
+              "it, the "
+              "bandwidth (for a GPU, copies from its nearest memory; for memory, triad). A part that a "
+              "finding names "
+              "has a heavy outline, a broken link line and the word FAIL or WARN.",
+              "note") +
+         element("div", pictures, "drawing");
+}
+
+}  // namespace lanecheck::html

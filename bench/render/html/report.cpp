@@ -1,0 +1,169 @@
+// The order of the HTML report, and its first screen.
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+#include "render/html/figures.hpp"
+#include "render/html/page.hpp"
+#include "render/render.hpp"
+#include "render/view/overview.hpp"
+#include "render/view/tables.hpp"
+
+namespace lanecheck {
+namespace {
+
+using namespace html;
+
+constexpr std::size_t most_trouble_rows = 24;
+
+struct Part {
+  std::string_view id;
+  std::string_view heading;
+  std::string markup;
+};
+
+std::string tables(const std::vector<Table>& contents) {
+  std::string markup;
+  for (const auto& content : contents) markup += table(content);
+  return markup;
+}
+
+std::string list(const std::vector<std::string>& items) {
+  std::string markup;
+  for (const auto& item : items) markup += text("li", item);
+  return markup.empty() ? "" : element("ul", markup);
+}
+
+std::string folded(std::string_view summary, const std::string& markup) {
+  return markup.empty() ? "" : element("details", text("summary", summary) + markup);
+}
+
+std::string head(const Report& report) {
+  const std::string_view verdict = name_of(report.verdict);
+  std::string markup;
+  for (const auto& notice : notices(report)) {
+    markup += element("p", text("b", notice.label) + " " + escape_markup(notice.text), "notice");
+  }
+  const std::string stamp = text("p", "lanecheck bandwidth report", "kicker") + text("h1", verdict) +
+                            text("p", verdict_meaning(report.verdict)) +
+                            text("p", coverage_text(report), "note");
+  return markup +
+         element("header",
+                 element("div", stamp, "verdict " + lower_case(verdict)) + table(identity_table(report))) +
+         "\n";
+}
+
+std::string finding_markup(const Finding& finding) {
+  const std::string_view label = finding_label(finding);
+  std::string markup = element("h3", text("span", label, "badge " + lower_case(label)) + " " +
+                                         escape_markup(finding.part) + " " + text("code", finding.code)) +
+                       text("p", finding.message) + list(finding.evidence);
+  if (!finding.action.empty()) markup += element("p", "<b>Next step:</b> " + escape_markup(finding.action));
+  if (!finding.waiver.empty()) markup += element("p", "<b>Waived:</b> " + escape_markup(finding.waiver));
+  return element("article", markup, "finding " + lower_case(label)) + "\n";
+}
+
+std::string findings(const Report& report) {
+  std::string markup;
+  for (const Finding* finding : ranked_findings(report)) markup += finding_markup(*finding);
+  return markup;
+}
+
+std::string coverage(const Report& report, const ShortNames& names) {
+  const auto titled = [](std::string_view title, const std::vector<std::string>& items) {
+    return items.empty() ? "" : element("div", text("h3", title) + list(items));
+  };
+  std::string markup = element(
+      "div", titled("Tested", report.summary.tested) + titled("Not tested", report.summary.not_tested),
+      "gallery");
+  for (const auto& content : trouble_tables(report, names))
+    markup += table(shortened(content, most_trouble_rows));
+  return markup + table(targets_table(report, names));
+}
+
+// Folded away, and left out of print: the CSV is the better way to hand over this much.
+std::string every_result(const std::vector<TestResults>& tests) {
+  std::string markup;
+  for (const auto& test : tests) {
+    Table content{.header = {"Parts", "Outcome", "Median", "Mean", "Deviation", "Min", "Max", "Samples",
+                             "Expected", "Attempts", "Notes"}};
+    for (const Result* result : test.results) {
+      content.rows.push_back({std::string(parts_of(*result)), std::string(outcome_text(*result)),
+                              figure_text(result->median), figure_text(result->mean),
+                              figure_text(result->stddev), figure_text(result->min), figure_text(result->max),
+                              std::to_string(result->samples), expectation_text(*result),
+                              attempts_text(*result),
+                              join_known({result->reason, metrics_text(*result), details_text(*result)})});
+    }
+    markup += folded(fmt::format("{}: {}", full_title(test), count_text(test.results.size(), "cell")),
+                     table(without_empty_columns(content)));
+  }
+  return markup;
+}
+
+std::vector<Part> parts(const Report& report) {
+  const ShortNames names(report);
+  const auto tests = group_by_test(report);
+  using Picture = std::string (*)(const TestResults&, const ShortNames&);
+  const auto of_chapter = [&](Chapter chapter, Picture draw) {
+    std::string markup;
+    for (const auto& test : tests)
+      markup += test.info.chapter == chapter && any_ran(test) ? draw(test, names) : "";
+    return markup;
+  };
+  const auto of_test = [&](std::string_view name, Picture draw) {
+    std::string markup;
+    for (const auto& test : tests) markup += test.info.name == name ? draw(test, names) : "";
+    return markup;
+  };
+  const auto gallery = [](const std::string& figures) {
+    return figures.empty() ? "" : element("div", figures, "gallery");
+  };
+  const auto maps = [&](Chapter chapter) {
+    const std::string figures = gallery(of_chapter(chapter, heat_map));
+    return figures.empty() ? "" : std::string(asset("heat-legend.html")) + figures;
+  };
+  return {
+      {"machine", "The machine", machine_drawing(report, names)},
+      {"coverage", "What was tested", coverage(report, names)},
+      {"gpu", "GPU × memory", maps(Chapter::gpu) + table(together_table(report, names))},
+      {"peer", "GPU × GPU", maps(Chapter::peer)},
+      {"cpu", "CPU × memory",
+       maps(Chapter::cpu) + tables({advertised_table(report, names), memory_check_table(report, names)})},
+      {"curves", "Curves",
+       gallery(of_chapter(Chapter::curve, curve_charts) + table(saturation_table(report, names)))},
+      {"distributions", "Distributions",
+       gallery(of_test("cpu.latency", percentile_charts) + of_test("cpu.pinning", sample_strips))},
+      {"tuning", "Tuning and load", maps(Chapter::habits)},
+      {"blocks", "Blocks",
+       table(block_table(tests, names)) + folded("Every block size and thread count", maps(Chapter::block))},
+      {"soak", "Soak", gallery(drift_charts(report, names)) + table(drift_table(report, names))},
+      {"health", "Health", tables(health_tables(report))},
+      {"configuration", "Configuration",
+       tables(inventory_tables(report.inventory)) + tables(cxl_tables(report.inventory))},
+      {"run", "The run", tables(run_tables(report))},
+      {"method", "Method", std::string(asset("method.html"))},
+      {"results", "Every result", every_result(tests)},
+  };
+}
+
+}  // namespace
+
+std::string render_html(const Report& report) {
+  std::string links;
+  std::string sections;
+  for (const auto& [id, heading, markup] : parts(report)) {
+    if (!markup.empty()) links += fmt::format(R"(<a href="#{}">{}</a>)", id, heading);
+    sections += section(id, heading, markup);
+  }
+  const System& system = report.inventory.system;
+  const std::string title = fmt::format("{}: {} - lanecheck", name_of(report.verdict),
+                                        join_known({machine_name(system), system.serial}));
+  const std::string closing = fmt::format("{}. Run {}.", title, report.run.id);
+  return page(title, head(report) +
+                         section("findings", "Findings: " + findings_text(report),
+                                 findings(report) + element("nav", links)) +
+                         sections +
+                         element("footer", text("p", closing, "note") + std::string(asset("sign-off.html"))));
+}
+
+}  // namespace lanecheck

@@ -1,0 +1,27 @@
+// The machine as the drawing shows it: what hangs from each socket, and how each link did.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/report.hpp"
+#include "render/view/words.hpp"
+
+namespace lanecheck {
+
+LANECHECK_ENUM(PartKind, socket, memory, cxl, gpu, bridge)
+
+struct TreePart {
+  PartKind kind = PartKind::socket;
+  std::string name;
+  std::vector<std::string> facts;
+  std::string link;               // to the part above: "Gen5 x8 of Gen5 x16"
+  std::string speed;              // over that link: "28.1 of 55.0 GB/s"
+  std::optional<Severity> fault;  // fail or warn, where a finding names the part
+  std::vector<TreePart> below;
+};
+
+std::vector<TreePart> machine_tree(const Report& report, const ShortNames& names);
+
+}  // namespace lanecheck
