@@ -12,11 +12,11 @@ namespace {
 
 using svg::Point;
 
-constexpr Point size{460, 250};
-constexpr double left = 56;
-constexpr double right = size.x - 22;
-constexpr double top = 10;
-constexpr double bottom = size.y - 40;
+constexpr Point chart_size{460, 250};
+constexpr double plot_left = 56;
+constexpr double plot_right = chart_size.x - 22;
+constexpr double plot_top = 10;
+constexpr double plot_bottom = chart_size.y - 40;
 constexpr double least_tick_spacing = 52;
 constexpr std::size_t most_markers = 24;
 
@@ -49,25 +49,26 @@ std::string figure(const Chart& chart, std::span<const Series> shown) {
   const double first_x = ticks.begin()->first;
   const double x_span = std::max(ticks.rbegin()->first - first_x, 1e-9);
   const auto place = [&](Point value) {
-    return Point{left + (right - left) * (value.x - first_x) / x_span,
-                 bottom - (bottom - top) * value.y / up.end()};
+    return Point{plot_left + (plot_right - plot_left) * (value.x - first_x) / x_span,
+                 plot_bottom - (plot_bottom - plot_top) * value.y / up.end()};
   };
 
   std::string markup;
   for (int i = 0; i <= up.steps; ++i) {
     const double y = place({0, i * up.step}).y;
-    markup += svg::line({left, y}, {right, y}, "rule") +
-              svg::label({left - 8, y + 4}, fmt::format("{:g}", i * up.step), "end");
+    markup += svg::line({plot_left, y}, {plot_right, y}, "rule") +
+              svg::label({plot_left - 8, y + 4}, fmt::format("{:g}", i * up.step), "end");
   }
   for (double free_from = 0; const auto& [value, name] : ticks) {
     const double x = place({value, 0}).x;
     if (x < free_from) continue;
-    markup += svg::line({x, bottom}, {x, bottom + 4}, "rule") + svg::label({x, bottom + 17}, name, "mid");
+    markup += svg::line({x, plot_bottom}, {x, plot_bottom + 4}, "rule") +
+              svg::label({x, plot_bottom + 17}, name, "mid");
     free_from = x + least_tick_spacing;
   }
-  markup += svg::label({(left + right) / 2, size.y - 5}, chart.x_label, "mid");
+  markup += svg::label({(plot_left + plot_right) / 2, chart_size.y - 5}, chart.x_label, "mid");
   markup += fmt::format(R"svg(<g transform="rotate(-90)">{}</g>)svg",
-                        svg::label({-(top + bottom) / 2, 12}, chart.y_label, "mid"));
+                        svg::label({-(plot_top + plot_bottom) / 2, 12}, chart.y_label, "mid"));
 
   std::string legend;
   for (std::size_t i = 0; i < shown.size(); ++i) {
@@ -82,7 +83,8 @@ std::string figure(const Chart& chart, std::span<const Series> shown) {
                                 escape_markup(shown[i].name));
   }
   return element("figure", element("figcaption", escape_markup(chart.title) + text("small", chart.subtitle)) +
-                               svg::picture(size, chart.title, markup) + element("ul", legend, "legend")) +
+                               svg::picture(chart_size, chart.title, markup) +
+                               element("ul", legend, "legend")) +
          "\n";
 }
 

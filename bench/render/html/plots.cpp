@@ -100,7 +100,7 @@ std::string drift_charts(const Report& report, const ShortNames& names) {
 std::string sample_strips(const TestResults& test, const ShortNames& names) {
   constexpr double left = 20;
   constexpr double width = 420;
-  constexpr double row_height = 40;
+  constexpr double strip_height = 40;
   double largest = 0;
   for (const Result* result : test.results) {
     for (const double value : result->values) largest = std::max(largest, value);
@@ -121,7 +121,7 @@ std::string sample_strips(const TestResults& test, const ShortNames& names) {
     strips += svg::line({left, y + 26}, {left + width, y + 26}, "rule") +
               svg::label({left, y + 14}, caption, "ink") +
               fmt::format(R"(<path class="samples" d="{}"/>)", ticks);
-    y += row_height;
+    y += strip_height;
   }
   if (strips.empty()) return "";
   for (int i = 0; i <= scale.steps; ++i) {

@@ -12,7 +12,8 @@
 namespace lanecheck {
 namespace {
 
-constexpr auto labels = std::to_array<std::string_view>({"FAIL", "UNTESTED", "WARN", "NOTE", "WAIVED"});
+constexpr auto finding_labels =
+    std::to_array<std::string_view>({"FAIL", "UNTESTED", "WARN", "NOTE", "WAIVED"});
 
 std::size_t rank(const Finding& finding) {
   if (!finding.waiver.empty()) return 4;
@@ -105,7 +106,7 @@ std::string coverage_text(const Report& report) {
 
 std::vector<const Finding*> ranked_findings(const Report& report) {
   std::vector<const Finding*> ranked;
-  for (std::size_t wanted = 0; wanted < labels.size(); ++wanted) {
+  for (std::size_t wanted = 0; wanted < finding_labels.size(); ++wanted) {
     for (const auto& finding : report.findings) {
       if (rank(finding) == wanted) ranked.push_back(&finding);
     }
@@ -113,11 +114,11 @@ std::vector<const Finding*> ranked_findings(const Report& report) {
   return ranked;
 }
 
-std::string_view finding_label(const Finding& finding) { return labels.at(rank(finding)); }
+std::string_view finding_label(const Finding& finding) { return finding_labels.at(rank(finding)); }
 
 std::string findings_text(const Report& report) {
   std::vector<std::string> counts;
-  for (const auto label : labels) {
+  for (const auto label : finding_labels) {
     const auto count = std::ranges::count(report.findings, label, finding_label);
     if (count > 0) counts.push_back(fmt::format("{} {}", count, label));
   }
