@@ -7,12 +7,11 @@
 #include "core/secrets.hpp"
 #include "core/text.hpp"
 #include "survey/pci/bus.hpp"
+#include "survey/processors.hpp"
 #include "survey/readers.hpp"
 
 namespace lanecheck {
 namespace {
-
-const fs::path cpu_folder = "/sys/devices/system/cpu";
 
 std::optional<bool> read_switch(const Root& root, const fs::path& file) {
   const auto value = root.number(file);

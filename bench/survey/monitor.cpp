@@ -135,8 +135,9 @@ struct Monitor::State {
         interval = std::min(2 * interval, longest_interval);
         links_due = Clock::now() + interval;
       }
-      // Seldom, since these calls take locks in the driver that the cell's own calls need.
-      if (!nvml || Clock::now() < gpus_due) continue;
+      // Seldom, since these calls take locks in the driver that the cell's own calls need; and not before the
+      // links' second sample, which they could delay past the end of a short cell.
+      if (!nvml || interval <= first_interval || Clock::now() < gpus_due) continue;
       if (const auto gpus = sample(lock, watch, [&] { return nvml->sample(watch.gpus); })) {
         for (const auto& [pci, seen] : *gpus) merge(watch.gpu_samples[pci], seen);
         gpus_due = Clock::now() + longest_interval;

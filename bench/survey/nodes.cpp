@@ -17,6 +17,8 @@ void read_meminfo(const std::string& meminfo, Node& node) {
     return parse_number(value_of(meminfo, key)).value_or(0) * KiB;
   };
   node.bytes = field("MemTotal");
+  node.available_bytes = node.bytes;
+  if (value_of(meminfo, "MemFree").empty()) return;  // a trimmed dump
   const Bytes cached = field("Active(file)") + field("Inactive(file)") + field("SReclaimable");
   node.available_bytes = std::min(node.bytes, field("MemFree") + cached - std::min(cached, field("Dirty")));
 }

@@ -12,8 +12,6 @@ namespace {
 constexpr Bytes assumed_l2_bytes = 2 * MiB;
 constexpr Bytes assumed_l3_bytes = 256 * MiB;
 
-const fs::path cpu_folder = "/sys/devices/system/cpu";
-
 void read_caches(const Root& root, const fs::path& folder, int cpu, std::vector<Processors::Cache>& caches) {
   for (const int index : root.numbered(folder, "index")) {
     const fs::path cache = folder / fmt::format("index{}", index);

@@ -10,6 +10,8 @@
 
 namespace lanecheck {
 
+inline const fs::path cpu_folder = "/sys/devices/system/cpu";
+
 struct Processors {
   struct Thread {
     int socket = 0;

@@ -35,6 +35,8 @@ fs::path pci_folder(const std::string& address);
 // Speed and width alone.
 Link read_current_link(const Root& root, const std::string& address);
 
+// The 32 bits at an offset, if the bytes reach that far.
+std::optional<std::uint32_t> register_in(std::string_view bytes, std::size_t offset);
 // Gives the 32 bits at an offset in a device's configuration space, if they can be read.
 using ConfigReader = std::function<std::optional<std::uint32_t>(unsigned offset)>;
 // Fills role, payload sizes and ACS, and the link where the device has none yet. Reads as little as it can.

@@ -1,7 +1,8 @@
-// The registers' names are libpci's. Its own search for capabilities cannot read through a Root.
-#include <pci/header.h>
+// The registers' names are those of Linux's header for programs.
+#include <linux/pci_regs.h>
 
 #include <bit>
+#include <cstring>
 
 #include "survey/pci/bus.hpp"
 
@@ -37,8 +38,7 @@ std::optional<bool> redirects_peer_traffic(const ConfigReader& read) {
     const auto header = read_field(read, offset, UINT32_MAX);
     if (!header) return std::nullopt;
     if ((*header & 0xffff) == PCI_EXT_CAP_ID_ACS) {
-      const auto bits =
-          read_field(read, offset + PCI_ACS_CTRL, PCI_ACS_CTRL_REQ_RED | PCI_ACS_CTRL_CMPLT_RED);
+      const auto bits = read_field(read, offset + PCI_ACS_CTRL, PCI_ACS_RR | PCI_ACS_CR);
       return bits ? std::optional(*bits != 0) : std::nullopt;
     }
     offset = *header >> 20 & ~3U;
@@ -57,8 +57,8 @@ PciRole role_of(unsigned port_type) {
       return PciRole::switch_upstream;
     case PCI_EXP_TYPE_DOWNSTREAM:
       return PciRole::switch_downstream;
-    case PCI_EXP_TYPE_ROOT_INT_EP:
-    case PCI_EXP_TYPE_ROOT_EC:
+    case PCI_EXP_TYPE_RC_END:
+    case PCI_EXP_TYPE_RC_EC:
       return PciRole::integrated;
     default:
       return PciRole::bridge;
@@ -66,6 +66,13 @@ PciRole role_of(unsigned port_type) {
 }
 
 }  // namespace
+
+std::optional<std::uint32_t> register_in(std::string_view bytes, std::size_t offset) {
+  std::uint32_t value = 0;
+  if (offset + sizeof value > bytes.size()) return std::nullopt;
+  std::memcpy(&value, &bytes[offset], sizeof value);
+  return value;
+}
 
 void decode_config_space(const ConfigReader& read, PciDevice& device) {
   const auto express = find_express_capability(read);
@@ -85,10 +92,10 @@ void decode_config_space(const ConfigReader& read, PciDevice& device) {
     device.acs_redirect = redirects_peer_traffic(read);
   }
   if (device.link || device.role == PciRole::integrated) return;
-  const Link link{speed_of_generation(field(PCI_EXP_LNKSTA, PCI_EXP_LNKSTA_SPEED).value_or(0)),
-                  checked_width(field(PCI_EXP_LNKSTA, PCI_EXP_LNKSTA_WIDTH).value_or(0)),
-                  speed_of_generation(field(PCI_EXP_LNKCAP, PCI_EXP_LNKCAP_SPEED).value_or(0)),
-                  checked_width(field(PCI_EXP_LNKCAP, PCI_EXP_LNKCAP_WIDTH).value_or(0))};
+  const Link link{speed_of_generation(field(PCI_EXP_LNKSTA, PCI_EXP_LNKSTA_CLS).value_or(0)),
+                  checked_width(field(PCI_EXP_LNKSTA, PCI_EXP_LNKSTA_NLW).value_or(0)),
+                  speed_of_generation(field(PCI_EXP_LNKCAP, PCI_EXP_LNKCAP_SLS).value_or(0)),
+                  checked_width(field(PCI_EXP_LNKCAP, PCI_EXP_LNKCAP_MLW).value_or(0))};
   if (link.speed_gts > 0 || link.max_speed_gts > 0) device.link = link;
 }
 

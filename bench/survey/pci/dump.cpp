@@ -1,97 +1,108 @@
-// The output of lspci -xxxx, read by libpci.
+// The output of lspci -xxxx: for each device a line that starts with its address, then rows of 16 bytes.
+// Other lines, such as those that -v adds, are passed over.
 #include <fmt/core.h>
-extern "C" {
-#include <pci/pci.h>
-}
+#include <linux/pci_regs.h>
 
 #include <algorithm>
 #include <array>
-#include <csetjmp>
-#include <cstdarg>
-#include <cstdio>
 #include <map>
-#include <memory>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "survey/pci/bus.hpp"
 #include "survey/readers.hpp"
 
 namespace lanecheck {
 namespace {
 
-constexpr Bytes largest_dump = 256 * MiB;
+constexpr Bytes largest_dump = 64 * MiB;
+constexpr std::size_t bytes_in_row = 16;
+constexpr std::array<std::size_t, 4> sizes_that_lspci_prints{64, 128, 256, 4096};
 
-// libpci's error handler must not return, and an exception may not pass through C.
-thread_local std::jmp_buf on_error;
-thread_local std::array<char, 256> error_message;
+struct DumpedDevice {
+  unsigned domain = 0;
+  unsigned bus = 0;
+  std::string address;
+  std::string config;
 
-// NOLINTNEXTLINE(cert-dcl50-cpp,modernize-avoid-variadic-functions): the signature is libpci's
-[[noreturn]] void fail(char* format, ...) {
-  std::va_list arguments;
-  va_start(arguments, format);
-  std::vsnprintf(error_message.data(), error_message.size(), format, arguments);
-  va_end(arguments);
-  std::longjmp(on_error, 1);  // NOLINT(cert-err52-cpp,modernize-avoid-setjmp-longjmp)
+  unsigned field(std::size_t offset, unsigned mask) const {
+    return register_in(config, offset).value_or(0) & mask;
+  }
+};
+
+// [DOMAIN:]BUS:DEVICE.FUNCTION
+std::optional<DumpedDevice> parse_heading(std::string_view word) {
+  const auto halves = split(word, '.');
+  if (halves.size() != 2) return std::nullopt;
+  auto pieces = split(halves[0], ':');
+  if (pieces.size() == 2) pieces.insert(pieces.begin(), "0");
+  pieces.push_back(halves[1]);
+  std::vector<unsigned> numbers;
+  for (const auto piece : pieces) {
+    const auto number = parse_hex(piece);
+    if (!number) return std::nullopt;
+    numbers.push_back(static_cast<unsigned>(*number));
+  }
+  if (numbers.size() != 4) return std::nullopt;
+  return DumpedDevice{numbers[0], numbers[1], pci_address(numbers[0], numbers[1], numbers[2], numbers[3])};
 }
 
-bool load(pci_access* access, char* file) {
-  std::array parameter = std::to_array("dump.name");
-  access->error = fail;
-  access->method = PCI_ACCESS_DUMP;
-  pci_set_param(access, parameter.data(), file);
-  if (setjmp(on_error) != 0) return false;  // NOLINT(cert-err52-cpp,modernize-avoid-setjmp-longjmp)
-  pci_init(access);
-  pci_scan_bus(access);
-  return true;
+// Empty unless the row is whole.
+std::string parse_row(std::string_view row) {
+  std::string bytes;
+  for (const auto word : split(trim(row), ' ')) {
+    const auto byte = parse_hex(word);
+    if (word.size() != 2 || !byte) return "";
+    bytes += static_cast<char>(*byte);
+  }
+  return bytes.size() == bytes_in_row ? bytes : "";
 }
 
-std::optional<std::uint32_t> read_register(pci_dev* device, unsigned offset) {
-  std::uint32_t value = 0;
-  if (pci_read_block(device, static_cast<int>(offset), reinterpret_cast<u8*>(&value), sizeof value) == 0)
-    return {};
-  return value;
-}
-
-// lspci prints 64, 128, 256 or 4096 bytes of a device.
-bool is_whole(pci_dev* device) {
-  constexpr std::array sizes{64U, 128U, 256U, 4096U};
-  return std::ranges::any_of(
-      sizes, [&](unsigned size) { return read_register(device, size - 4) && !read_register(device, size); });
+std::vector<DumpedDevice> parse_dump(std::string_view text, const std::string& name) {
+  std::vector<DumpedDevice> devices;
+  std::size_t line_number = 0;
+  for (const auto line : split(text, '\n')) {
+    ++line_number;
+    const auto word = line.substr(0, line.find_first_of(" \t\r"));
+    const auto offset = word.ends_with(':') ? parse_hex(word.substr(0, word.size() - 1)) : std::nullopt;
+    if (auto device = parse_heading(word)) {
+      devices.push_back(std::move(*device));
+    } else if (offset && !devices.empty()) {
+      const std::string row = parse_row(line.substr(word.size()));
+      if (row.empty() || *offset != devices.back().config.size()) {
+        throw InputError(fmt::format("{}: line {} is cut short, damaged or out of place", name, line_number));
+      }
+      devices.back().config += row;
+    }
+  }
+  if (devices.empty()) throw InputError(name + ": no device in it; make it with lspci -xxxx");
+  for (const DumpedDevice& device : devices) {
+    if (std::ranges::count(sizes_that_lspci_prints, device.config.size()) > 0) continue;
+    throw InputError(fmt::format("{}: the registers of {} are missing or cut short; make it with lspci -xxxx",
+                                 name, device.address));
+  }
+  return devices;
 }
 
 }  // namespace
 
 Inventory read_pci_dump(const fs::path& file) {
-  std::string name = file;
-  std::error_code ignored;
-  // For its clear errors. A pipe can be read only once.
-  if (!fs::is_fifo(file, ignored)) read_input(file, largest_dump);
-  const std::unique_ptr<pci_access, decltype(&pci_cleanup)> access(pci_alloc(), pci_cleanup);
-  if (!load(access.get(), name.data())) {
-    throw InputError(fmt::format("{}: not the whole output of lspci -xxxx ({})", name, error_message.data()));
-  }
-  if (access->devices == nullptr) throw InputError(name + ": no device in it; make it with lspci -xxxx");
-
+  const auto dumped = parse_dump(read_input(file, largest_dump), file);
   Inventory inventory;
-  std::map<std::pair<int, int>, std::string> bridge_above;  // by domain and bus
-  for (pci_dev* found = access->devices; found != nullptr; found = found->next) {
-    PciDevice device{.address = pci_address(found->domain, found->bus, found->dev, found->func)};
-    if (!is_whole(found)) {
-      throw InputError(
-          fmt::format("{}: the configuration space of {} is missing or cut short; make it with lspci -xxxx",
-                      name, device.address));
-    }
-    device.vendor_id = fmt::format("{:04x}", pci_read_word(found, PCI_VENDOR_ID));
-    device.device_id = fmt::format("{:04x}", pci_read_word(found, PCI_DEVICE_ID));
-    device.class_code = fmt::format("{:04x}", pci_read_word(found, PCI_CLASS_DEVICE));
-    decode_config_space([&](unsigned offset) { return read_register(found, offset); }, device);
-    const int below = pci_read_byte(found, PCI_SECONDARY_BUS);
-    if (is_bridge(device) && below > found->bus) bridge_above[{found->domain, below}] = device.address;
+  std::map<std::pair<unsigned, unsigned>, std::string> bridge_above;  // by domain and bus
+  for (const DumpedDevice& found : dumped) {
+    const auto id = [&](std::size_t offset) { return fmt::format("{:04x}", found.field(offset, 0xffff)); };
+    PciDevice device{.address = found.address,
+                     .vendor_id = id(PCI_VENDOR_ID),
+                     .device_id = id(PCI_DEVICE_ID),
+                     .class_code = id(PCI_CLASS_DEVICE)};
+    decode_config_space([&](unsigned offset) { return register_in(found.config, offset); }, device);
+    const unsigned below = found.field(PCI_SECONDARY_BUS, 0xff);
+    if (is_bridge(device) && below > found.bus) bridge_above[{found.domain, below}] = device.address;
     inventory.pci.push_back(std::move(device));
   }
-  auto device = inventory.pci.begin();
-  for (const pci_dev* found = access->devices; found != nullptr; found = found->next, ++device) {
-    device->parent = bridge_above[{found->domain, found->bus}];
+  for (std::size_t i = 0; i < dumped.size(); ++i) {
+    inventory.pci[i].parent = bridge_above[{dumped[i].domain, dumped[i].bus}];
   }
   arrange_bus(inventory);
   list_gpus(inventory, "a PCI dump says nothing of the driver");

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstring>
 #include <set>
 
 #include "core/topology.hpp"
@@ -68,12 +67,8 @@ void read_config_spaces(const Root& root, Inventory& inventory) {
   }
   for (PciDevice& device : inventory.pci) {
     if (!wanted.contains(device.address)) continue;
-    const auto read = [&](unsigned offset) -> std::optional<std::uint32_t> {
-      std::uint32_t value = 0;
-      const std::string bytes = root.read_part(pci_folder(device.address) / "config", offset, sizeof value);
-      if (bytes.size() != sizeof value) return std::nullopt;
-      std::memcpy(&value, bytes.data(), sizeof value);
-      return value;
+    const auto read = [&](unsigned offset) {
+      return register_in(root.read_part(pci_folder(device.address) / "config", offset, 4), 0);
     };
     decode_config_space(read, device);
   }

@@ -1,0 +1,122 @@
+// Stands in for libnvidia-ml. Each function is checked against its type in nvml.h.
+#pragma once
+
+#include <nvml.h>
+
+#include <atomic>
+#include <cstdio>
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "survey/nvidia/nvml.hpp"
+
+// nvml.h leaves the type behind a device's handle to the library.
+struct nvmlDevice_st {  // NOLINT(readability-identifier-naming)
+  unsigned bus = 0;
+  int capability = 90;
+  std::atomic<unsigned> replays = 0;
+  std::atomic<unsigned> sm_mhz = 1980;
+  std::atomic<int> samples = 0;
+  std::atomic<bool> lost = false;
+  std::atomic<bool> hung = false;
+};
+
+namespace lanecheck::testing {
+
+struct FakeDriver {
+  nvmlReturn_t start = NVML_SUCCESS;
+  std::deque<nvmlDevice_st> devices;
+};
+
+// Never freed, since a hung call outlives its test.
+inline auto& fake_drivers = *new std::deque<FakeDriver>;
+
+inline FakeDriver& new_fake_driver(std::initializer_list<unsigned> buses) {
+  FakeDriver& driver = fake_drivers.emplace_back();
+  for (const unsigned bus : buses) driver.devices.emplace_back().bus = bus;
+  return driver;
+}
+
+template <class T, class Value>
+nvmlReturn_t give(T* result, Value value) {
+  *result = static_cast<T>(value);
+  return NVML_SUCCESS;
+}
+
+inline nvmlReturn_t give_text(char* result, unsigned size, const std::string& text) {
+  std::snprintf(result, size, "%s", text.c_str());
+  return NVML_SUCCESS;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FAKE(name, ...) {#name, reinterpret_cast<void*>(static_cast<decltype(&name)>(__VA_ARGS__))}
+// NOLINTEND(bugprone-macro-parentheses)
+
+// The newest fake driver's functions. Those that are left out are missing, as from an old driver.
+inline std::shared_ptr<Nvml> fake_nvml(std::chrono::milliseconds patience = std::chrono::seconds(60)) {
+  const std::map<std::string, void*> functions{
+      FAKE(nvmlInit_v2, [] { return fake_drivers.back().start; }),
+      FAKE(nvmlErrorString, [](auto) { return "its own words"; }),
+      FAKE(nvmlSystemGetDriverVersion,
+           [](auto text, auto size) { return give_text(text, size, "550.163.01"); }),
+      FAKE(nvmlDeviceGetCount_v2, [](auto count) { return give(count, fake_drivers.back().devices.size()); }),
+      FAKE(nvmlDeviceGetHandleByIndex_v2,
+           [](auto index, auto handle) { return give(handle, &fake_drivers.back().devices[index]); }),
+      FAKE(nvmlDeviceGetPciInfo_v3,
+           [](auto gpu, auto info) {
+             return give(info, nvmlPciInfo_t{.bus = gpu->bus, .pciDeviceId = 0x233010de});
+           }),
+      FAKE(nvmlDeviceGetName, [](auto, auto text, auto size) { return give_text(text, size, "H100"); }),
+      FAKE(nvmlDeviceGetUUID,
+           [](auto gpu, auto text, auto size) {
+             return give_text(text, size, "GPU-" + std::to_string(gpu->bus) + "-abc");
+           }),
+      FAKE(nvmlDeviceGetCudaComputeCapability,
+           [](auto gpu, auto major, auto minor) {
+             give(major, gpu->capability / 10);
+             return give(minor, gpu->capability % 10);
+           }),
+      FAKE(nvmlDeviceGetMaxClockInfo, [](auto, auto, auto mhz) { return give(mhz, 2619); }),
+      FAKE(nvmlDeviceGetMemoryBusWidth, [](auto, auto bits) { return give(bits, 5120); }),
+      FAKE(nvmlDeviceGetEnforcedPowerLimit,
+           [](auto gpu, auto milliwatts) {
+             gpu->hung.wait(true);
+             return gpu->lost ? NVML_ERROR_GPU_IS_LOST : give(milliwatts, 700'000);
+           }),
+      // Links 2 to 5, of which the last is down.
+      FAKE(nvmlDeviceGetNvLinkState,
+           [](auto, auto link, auto state) {
+             return link < 2 || link > 5 ? NVML_ERROR_NOT_SUPPORTED : give(state, link < 5);
+           }),
+      FAKE(nvmlDeviceGetNvLinkRemotePciInfo_v2,
+           [](auto, auto, auto info) { return give(info, nvmlPciInfo_t{.bus = 0x05}); }),
+      FAKE(nvmlDeviceGetFieldValues,
+           [](auto, auto, auto values) { return give(&values->value.uiVal, 25'000); }),
+      FAKE(nvmlDeviceGetCurrPcieLinkGeneration, [](auto, auto generation) { return give(generation, 4); }),
+      FAKE(nvmlDeviceGetCurrPcieLinkWidth, [](auto, auto lanes) { return give(lanes, 16); }),
+      FAKE(nvmlDeviceGetPcieReplayCounter,
+           [](auto gpu, auto count) {
+             gpu->hung.wait(true);
+             return give(count, gpu->replays.load());
+           }),
+      FAKE(nvmlDeviceGetTotalEccErrors,
+           [](auto, auto type, auto, auto count) {
+             return give(count, type == NVML_MEMORY_ERROR_TYPE_CORRECTED ? 3 : 0);
+           }),
+      FAKE(nvmlDeviceGetClockInfo, [](auto gpu, auto, auto mhz) { return give(mhz, gpu->sm_mhz.load()); }),
+      FAKE(nvmlDeviceGetCurrentClocksThrottleReasons,
+           [](auto gpu, auto reasons) {
+             ++gpu->samples;
+             gpu->samples.notify_all();
+             return give(reasons, nvmlClocksThrottleReasonSwPowerCap | nvmlClocksThrottleReasonGpuIdle);
+           }),
+  };
+  const auto find = [functions](const char* name) {
+    return functions.contains(name) ? functions.at(name) : nullptr;
+  };
+  return std::make_shared<Nvml>(find, patience);
+}
+
+}  // namespace lanecheck::testing
