@@ -33,6 +33,7 @@ std::string part_name(const RegionPlan& plan) {
 }
 
 Inventory& Arranger::inventory() {
+  stale_ = true;
   if (std::exchange(changed_, false)) {
     now_ = survey({.root = options_.root});
     mark_our_regions();
@@ -57,8 +58,10 @@ CommandResult Arranger::run(CxlCommand command, const std::vector<std::string>& 
     changed_ = true;
     if (result.timed_out) {
       hung_ = true;
-      log_.add_incident(IncidentKind::cxl_tool_failed, words[0],
-                        fmt::format("`{}` hung, so no more memory was arranged", join(words, " ")));
+      log_.add_incident(
+          IncidentKind::cxl_tool_failed, words[0],
+          fmt::format("`{}` hung, and may have left its work half done; no more memory was arranged",
+                      join(words, " ")));
     }
     return result;
   } catch (const std::invalid_argument& refusal) {
@@ -68,6 +71,7 @@ CommandResult Arranger::run(CxlCommand command, const std::vector<std::string>& 
 
 void Arranger::refresh() {
   survey_cxl(root_, now_);
+  stale_ = false;
   mark_our_regions();
 }
 
@@ -125,7 +129,7 @@ std::string Arranger::name_of_new_region(const RegionPlan& plan, const CommandRe
 
 std::string Arranger::create(const RegionPlan& plan) {
   // Someone may have taken a device since the plan was made.
-  refresh();
+  if (stale_) refresh();
   std::vector operands{plan.decoder, std::to_string(plan.granularity), std::to_string(plan.bytes)};
   for (const auto& pci : plan.devices) {
     const auto device = std::ranges::find(now_.cxl.devices, pci, &CxlDevice::pci);
@@ -147,11 +151,24 @@ std::string Arranger::create(const RegionPlan& plan) {
     made_.push_back({plan, name, change});
     mark_our_regions();
     if (!hung_) make_devdax(made_.back());
+  } else if (!hung_) {
+    free_leftovers(plan);
   }
   release(held);
   if (result.failure.empty() && name.empty())
     return "cxl create-region reported success, and there is no region";
   return result.failure;
+}
+
+// A refused `cxl create-region` keeps the capacity that it reserved, and no later region could have it.
+void Arranger::free_leftovers(const RegionPlan& plan) {
+  for (const auto& device : now_.cxl.devices) {
+    if (device.unconfigured || device.mapped_bytes > 0 || std::ranges::count(plan.devices, device.pci) == 0)
+      continue;
+    stale_ = true;
+    const auto failure = run(CxlCommand::free_capacity, {device.memdev}, 0).failure;
+    if (!failure.empty()) log_.add_incident(IncidentKind::restore_failed, device.pci, failure);
+  }
 }
 
 void Arranger::make_devdax(const Made& region) {
@@ -220,6 +237,7 @@ std::string Arranger::remove(const Made& region) {
 bool Arranger::remove_all(IncidentKind on_failure) {
   if (made_.empty()) return true;
   refresh();
+  stale_ = true;
   // A port's decoders are released in the reverse of the order in which they were committed.
   for (auto region = made_.end(); region != made_.begin();) {
     --region;

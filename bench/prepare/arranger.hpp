@@ -44,6 +44,7 @@ class Arranger {
   void mark_our_regions();
   std::string name_of_new_region(const RegionPlan& plan, const CommandResult& creation) const;
   std::optional<DaxDevice> dax_of(const std::string& region) const;
+  void free_leftovers(const RegionPlan& plan);
   void make_devdax(const Made& region);
   std::string set_mode(const DaxDevice& dax, CxlCommand command);
   std::string remove(const Made& region);
@@ -56,6 +57,7 @@ class Arranger {
   Logbook& log_;
   std::vector<Made> made_;
   bool changed_ = false;  // since the last full survey
+  bool stale_ = true;     // regions have gone, or a phase has passed, since the last listing
   bool hung_ = false;
 };
 

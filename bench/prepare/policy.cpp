@@ -20,7 +20,7 @@ bool made_by_run(const DaxDevice& dax, const Inventory& inventory) {
 bool Policy::wants(CxlMode mode) const {
   if (settings_.modes) return std::ranges::count(*settings_.modes, mode) > 0;
   // Onlining may not be reversible.
-  return mode != CxlMode::system_ram || permission_.booted_image;
+  return permission_.booted_image || mode == CxlMode::alone || mode == CxlMode::interleaved;
 }
 
 bool Policy::owns(const DaxDevice& dax, const Inventory& inventory) const {

@@ -19,6 +19,8 @@ std::string_view pattern_of(CxlCommand command) {
       return "cxl list --memdevs --idle --health";
     case CxlCommand::create_region:
       return "cxl create-region --type ram --decoder <decoder> --granularity <> --size <> --memdevs <mem>+";
+    case CxlCommand::free_capacity:
+      return "cxl free-dpa --type ram <mem>";
     case CxlCommand::disable_region:
       return "cxl disable-region <region>";
     case CxlCommand::destroy_region:

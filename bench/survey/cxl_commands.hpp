@@ -10,6 +10,7 @@ enum class CxlCommand {
   list,
   list_health,
   create_region,   // decoder, granularity, size, memdevs
+  free_capacity,   // memdev: undoes a reservation that no region uses
   disable_region,  // region
   destroy_region,  // region
   use_as_devdax,   // dax device
