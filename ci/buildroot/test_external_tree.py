@@ -38,7 +38,9 @@ def hashed_files(path):
 
 
 def selects(package):
-    return set(re.findall(r"select BR2_PACKAGE_(\w+)", (TREE / "package" / package / "Config.in").read_text()))
+    return set(
+        re.findall(r"select BR2_PACKAGE_(\w+)", (TREE / "package" / package / "Config.in").read_text())
+    )
 
 
 def test_no_link_dangles():
@@ -59,7 +61,9 @@ def test_the_defconfig_builds_every_package():
 
 @pytest.mark.parametrize("package", PACKAGES)
 def test_a_package_selects_what_it_depends_on(package):
-    needed = [name for name in variable(package, "DEPENDENCIES").split() if not re.match("host-|linux$", name)]
+    needed = [
+        name for name in variable(package, "DEPENDENCIES").split() if not re.match("host-|linux$", name)
+    ]
     assert set(map(symbol, needed)) <= selects(package)
 
 
@@ -78,7 +82,9 @@ def test_a_download_comes_from_debian_with_hashes_and_licences(package):
 
 def test_the_kernel_and_its_licences_have_hashes():
     tarball = Path(setting("LINUX_KERNEL_CUSTOM_TARBALL_LOCATION")).name
-    assert {tarball, *setting("LINUX_KERNEL_LICENSE_FILES").split()} == hashed_files(TREE / "patches/linux/linux.hash")
+    assert {tarball, *setting("LINUX_KERNEL_LICENSE_FILES").split()} == hashed_files(
+        TREE / "patches/linux/linux.hash"
+    )
 
 
 def test_the_defconfig_names_files_that_exist():
@@ -89,8 +95,13 @@ def test_the_defconfig_names_files_that_exist():
 
 
 def test_the_kernel_is_given_every_fragment():
-    given = [setting("LINUX_KERNEL_CUSTOM_CONFIG_FILE"), *setting("LINUX_KERNEL_CONFIG_FRAGMENT_FILES").split()]
-    assert {Path(path).resolve() for path in given} == set((REPO / "board/kernel").resolve().rglob("*.config"))
+    given = [
+        setting("LINUX_KERNEL_CUSTOM_CONFIG_FILE"),
+        *setting("LINUX_KERNEL_CONFIG_FRAGMENT_FILES").split(),
+    ]
+    assert {Path(path).resolve() for path in given} == set(
+        (REPO / "board/kernel").resolve().rglob("*.config")
+    )
 
 
 @pytest.mark.parametrize("package", ["nvidia-libraries", "nvidia-open-modules"])

@@ -12,12 +12,16 @@ FRAGMENTS = sorted(KERNEL.rglob("*.config"))
 
 
 def check(final, *fragments):
-    return subprocess.run([KERNEL / "check-config.sh", final, *fragments], capture_output=True, text=True, check=False)
+    return subprocess.run(
+        [KERNEL / "check-config.sh", final, *fragments], capture_output=True, text=True, check=False
+    )
 
 
 def requested():
     text = "".join(fragment.read_text() for fragment in FRAGMENTS)
-    return re.findall(r"^CONFIG_(\w+)=(.*)$", re.sub(r"# (CONFIG_\w+) is not set", r"\1=n", text), re.MULTILINE)
+    return re.findall(
+        r"^CONFIG_(\w+)=(.*)$", re.sub(r"# (CONFIG_\w+) is not set", r"\1=n", text), re.MULTILINE
+    )
 
 
 @pytest.mark.parametrize(
@@ -40,7 +44,9 @@ def test_an_option_that_did_not_survive_is_named(tmp_path, asked, final, complai
 
 
 def test_the_fragments_pass_when_all_of_them_hold(tmp_path):
-    (tmp_path / "final").write_text("".join(f"CONFIG_{name}={value}\n" for name, value in requested() if value != "n"))
+    (tmp_path / "final").write_text(
+        "".join(f"CONFIG_{name}={value}\n" for name, value in requested() if value != "n")
+    )
     result = check(tmp_path / "final", *FRAGMENTS)
     assert (result.returncode, result.stderr) == (0, "")
 

@@ -66,7 +66,9 @@ class Build:
     def script(self, name, *arguments, **variables):
         inherited = {key: value for key, value in os.environ.items() if not key.startswith("NVIDIA_")}
         environment = inherited | {"LANECHECK_CACHE": self.folder / "cache"} | variables
-        return subprocess.run([NVIDIA / name, *arguments], env=environment, capture_output=True, text=True, check=False)
+        return subprocess.run(
+            [NVIDIA / name, *arguments], env=environment, capture_output=True, text=True, check=False
+        )
 
     def installer(self, files=None, arch="x86_64"):
         body = INSTALLER.format(arch=arch, version=VERSION).encode() + tarball(files or driver_files(), "gz")
@@ -81,7 +83,12 @@ class Build:
 
     def fabric_manager(self, version):
         top = f"fabricmanager-linux-x86_64-{version}-archive"
-        names = ["LICENSE", "bin/nv-fabricmanager", "etc/fabricmanager.cfg", "share/nvidia/nvswitch/dgx_topology"]
+        names = [
+            "LICENSE",
+            "bin/nv-fabricmanager",
+            "etc/fabricmanager.cfg",
+            "share/nvidia/nvswitch/dgx_topology",
+        ]
         path = self.folder / "renamed.tar.xz"
         path.write_bytes(tarball({f"{top}/{name}": name for name in names}, "xz"))
         return path
@@ -134,7 +141,9 @@ def test_a_missing_installer_is_refused(build):
 
 
 def test_a_driver_without_open_modules_is_refused_every_time(build):
-    installer = build.installer({name: text for name, text in driver_files().items() if "kernel-open" not in name})
+    installer = build.installer(
+        {name: text for name, text in driver_files().items() if "kernel-open" not in name}
+    )
     for _ in range(2):
         assert_refused(build.script("unpack.sh", NVIDIA_RUN=installer), "no open kernel modules")
 
@@ -162,7 +171,9 @@ def test_files_are_installed_unmodified_where_they_are_looked_for(build):
 
 @pytest.mark.parametrize("name", [f"libcuda.so.{VERSION}", "nvidia-smi", "firmware/gsp_tu10x.bin"])
 def test_a_file_of_another_version_fails_the_build(build, name):
-    assert_refused(build.install(driver_files() | {name: f"{VERSION}1"}), f"{name} is not of the driver's version")
+    assert_refused(
+        build.install(driver_files() | {name: f"{VERSION}1"}), f"{name} is not of the driver's version"
+    )
 
 
 def test_a_module_of_another_version_fails_the_build(build):
@@ -186,7 +197,10 @@ def test_a_second_install_leaves_nothing_of_the_first(build):
 def test_a_matching_fabric_manager_is_installed_where_init_starts_it(build):
     assert build.install(NVIDIA_FABRIC_MANAGER=build.fabric_manager(VERSION)).returncode == 0
     assert os.access(build.root / "usr/bin/nv-fabricmanager", os.X_OK)
-    assert sorted(os.listdir(build.root / "usr/share/nvidia/nvswitch")) == ["dgx_topology", "fabricmanager.cfg"]
+    assert sorted(path.name for path in (build.root / "usr/share/nvidia/nvswitch").iterdir()) == [
+        "dgx_topology",
+        "fabricmanager.cfg",
+    ]
 
 
 def test_a_fabric_manager_of_another_version_is_refused(build):

@@ -10,7 +10,7 @@ LANECHECK_LICENSE = Apache-2.0, NVIDIA CUDA Toolkit EULA (CUDA runtime)
 LANECHECK_LICENSE_FILES = LICENSE cuda/LICENSE
 LANECHECK_SUBDIR = bench
 LANECHECK_SUPPORTS_IN_SOURCE_BUILD = NO
-LANECHECK_DEPENDENCIES = cli11 fmt json-for-modern-cpp pciutils pugixml tomlplusplus zlib
+LANECHECK_DEPENDENCIES = cli11 fmt json-for-modern-cpp pugixml tomlplusplus zlib
 
 # CMake globs for sources, so a file that has left the checkout must leave the copy too.
 LANECHECK_OVERRIDE_SRCDIR_RSYNC_EXCLUSIONS = \
@@ -19,7 +19,11 @@ LANECHECK_OVERRIDE_SRCDIR_RSYNC_EXCLUSIONS = \
 LANECHECK_CUDA = $(shell $(LANECHECK_REPO)/ci/setup/toolchain.sh)
 LANECHECK_CONF_OPTS = \
 	-DCMAKE_CUDA_COMPILER=$(LANECHECK_CUDA)/bin/nvcc \
-	-DCMAKE_CUDA_HOST_COMPILER=$(TARGET_CXX)
+	-DCMAKE_CUDA_HOST_COMPILER=$(TARGET_CXX) \
+	-DCMAKE_UNITY_BUILD=ON
+
+# CMake 3.25 does not find the runtime where conda puts it.
+LANECHECK_CONF_OPTS += -DCUDA_CUDART=$(LANECHECK_CUDA)/targets/x86_64-linux/lib/libcudart.so
 
 define LANECHECK_COPY_CUDA_LICENSE
 	cp -r $(LANECHECK_CUDA)/share/licenses/cuda $(@D)
