@@ -19,8 +19,8 @@ Report run(const Server& server, const Settings& settings = {}, std::uint64_t se
 // `healthy`, `vm`, `no_gpu`, `interrupted`, `troubled` (several faults), and the name of each Fault.
 std::vector<std::string> scenario_names();
 
-// The default design in a scenario. The seed gives the serial numbers and the noise, and picks the faulty part.
-// Throws InputError for an unknown scenario.
+// The default design in a scenario. The seed gives the serial numbers and the noise, and picks the faulty
+// part. Throws InputError for an unknown scenario.
 Report modelled_report(std::string_view scenario = "healthy", std::uint64_t seed = 1,
                        const Settings& settings = {});
 

@@ -17,9 +17,9 @@ struct Design {
   int gpus = 8;
   int gpus_per_switch = 2;  // behind one x16 uplink; with 0 each has a root port of its own
   double gpu_speed_gts = 32;
-  int nvlinks = 18;      // up, of each GPU's 18
-  bool nvswitch = true;  // without one, NVLinks join gpu0 to gpu1, gpu2 to gpu3, ...
-  int expanders = 2;     // Gen5 x8
+  int nvlinks = 18;              // up, of each GPU's 18
+  bool nvswitch = true;          // without one, NVLinks join gpu0 to gpu1, gpu2 to gpu3, ...
+  int expanders = 2;             // Gen5 x8
   bool virtual_machine = false;  // GPUs on the root bus and of no node, and no DIMM data
   std::uint64_t unit = 1;        // gives the serial numbers
 };

@@ -1,0 +1,22 @@
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "core/error.hpp"
+#include "core/report_json.hpp"
+#include "judge/known_good/known_good.hpp"
+
+namespace lanecheck {
+
+int expect_command(const Arguments& arguments) {
+  if (arguments.inputs.empty()) throw InputError("name at least one report of a known-good machine");
+  std::vector<GoodUnit> units;
+  units.reserve(arguments.inputs.size());
+  for (const auto& input : arguments.inputs) units.push_back(good_unit(load_report(input), input.string()));
+
+  const ExpectTable table = expect_table(units, arguments.tolerance_percent);
+  for (const auto& caution : table.cautions) fmt::print(stderr, "lanecheck: warning: {}\n", caution);
+  write_all(STDOUT_FILENO, table.toml, "standard output");
+  return 0;
+}
+
+}  // namespace lanecheck

@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "core/topology.hpp"
+#include "judge/dimms.hpp"
+#include "judge/figure.hpp"
+#include "judge/judge.hpp"
+#include "judge/known_good/known_good.hpp"
+#include "judge/links.hpp"
+
+namespace lanecheck {
+namespace {
+
+using namespace judging;
+
+std::optional<std::string> if_given(const std::string& text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+template <class Number>
+std::optional<Number> if_positive(Number number) {
+  return number > 0 ? std::optional(number) : std::nullopt;
+}
+
+// What every one of the parts says, if they agree.
+template <class Item>
+std::optional<std::string> shared_by(const std::vector<Item>& items, std::string Item::* member) {
+  const auto differs = std::ranges::adjacent_find(items, std::not_equal_to{}, member);
+  return items.empty() || differs != items.end() ? std::nullopt : if_given(items[0].*member);
+}
+
+// The least speed and width on the way to any of the devices; zero if that of one is unknown.
+template <class Device>
+Rate least_rate(const Links& links, const std::vector<Device>& devices) {
+  std::optional<Rate> least;
+  for (const auto& device : devices) {
+    const Path& path = links.path(device.pci);
+    if (path.links.empty()) return {};
+    for (const LinkState* link : {path.links[0], path.narrowest()}) {
+      const Rate rate = link->running.value_or(link->should);
+      least = Rate{std::min(least.value_or(rate).speed_gts, rate.speed_gts),
+                   std::min(least.value_or(rate).width, rate.width)};
+    }
+  }
+  return least && least->text().starts_with("Gen") ? *least : Rate{};
+}
+
+void describe_gpus(const Inventory& inventory, const Links& links, ExpectSettings& expect) {
+  expect.gpus = static_cast<int>(inventory.gpus.size());
+  if (inventory.gpus.empty()) return;
+  std::vector<std::string> labels;
+  std::vector<int> nvlinks;
+  for (const auto& gpu : inventory.gpus) {
+    const PciDevice* device = find_pci(inventory, gpu.pci);
+    labels.push_back(device != nullptr && device->slot == printable(device->slot) ? device->slot : "");
+    nvlinks.push_back(static_cast<int>(std::ranges::count(gpu.nvlinks, true, &NvLink::up)));
+  }
+  // A label is the same in every chassis; an address moves when other cards do.
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    const bool is_distinct = !labels[i].empty() && std::ranges::count(labels, labels[i]) == 1;
+    if (!inventory.system.virtual_machine)
+      expect.gpu_slots.push_back(is_distinct ? labels[i] : inventory.gpus[i].pci);
+  }
+  expect.gpu_model = shared_by(inventory.gpus, &Gpu::model);
+  expect.gpu_vbios = shared_by(inventory.gpus, &Gpu::vbios);
+  expect.gpu_memory =
+      if_positive(std::ranges::min_element(inventory.gpus, {}, &Gpu::memory_bytes)->memory_bytes);
+  const Rate rate = least_rate(links, inventory.gpus);
+  expect.gpu_link_speed = if_positive(rate.speed_gts);
+  expect.gpu_link_width = if_positive(rate.width);
+  expect.nvlinks = std::ranges::min(nvlinks);
+  expect.driver_version = if_given(inventory.driver.version);
+}
+
+ExpectSettings describe_inventory(const Report& report) {
+  const Inventory& inventory = report.inventory;
+  const Links links(report);
+  const Population dimms = population_of(inventory);
+  const Rate cxl_rate = least_rate(links, inventory.cxl.devices);
+  ExpectSettings expect{.sockets = if_positive(inventory.cpu.sockets),
+                        .cpu_model = if_given(inventory.cpu.model),
+                        .bios_version = if_given(inventory.system.bios_version),
+                        .dram_size = if_positive(dimms.filled > 0 ? dimms.bytes : visible_dram(inventory)),
+                        .dimms = if_positive(dimms.filled),
+                        .dimm_speed = if_positive(dimms.slowest_mts),
+                        .cxl_devices = static_cast<int>(inventory.cxl.devices.size()),
+                        .cxl_size = if_positive(inventory.cxl.capacity.advertised_bytes),
+                        .cxl_firmware = shared_by(inventory.cxl.devices, &CxlDevice::firmware),
+                        .cxl_link_speed = if_positive(cxl_rate.speed_gts),
+                        .cxl_link_width = if_positive(cxl_rate.width)};
+  describe_gpus(inventory, links, expect);
+  for (const auto& waiver : report.settings.expect.waivers) {
+    const auto used = [&](const Finding& finding) {
+      return finding.code == waiver.code && !finding.waiver.empty();
+    };
+    if (std::ranges::any_of(report.findings, used)) expect.waivers.push_back(waiver);
+  }
+  return expect;
+}
+
+}  // namespace
+
+GoodUnit good_unit(Report report, std::string name) {
+  judge(report);
+  const auto grave = std::ranges::find_if(report.findings, [](const Finding& finding) {
+    return finding.severity == Severity::fail || finding.untested;
+  });
+  if (grave != report.findings.end()) {
+    throw InputError(
+        printable(fmt::format("{} is not a known-good unit: its verdict is {} ({}: {}). If you accept that, "
+                              "waive it with `lanecheck judge --config FILE --out DIR` first",
+                              name, name_of(report.verdict), grave->code, grave->part)));
+  }
+
+  GoodUnit unit{.name = std::move(name), .run = report.run, .inventory = describe_inventory(report)};
+  for (const auto& finding : report.findings) {
+    if (finding.severity == Severity::warn) unit.warnings.push_back(finding);
+  }
+  if (!report.run.speed_floors) return unit;
+  for (const auto& figure : collect_figures(report)) {
+    if (!figure.test->has_defaults() || !figure.possible()) continue;
+    unit.figures.push_back({figure.cell(), figure.value, figure.is_latency(), figure.from_node});
+  }
+  return unit;
+}
+
+}  // namespace lanecheck

@@ -1,0 +1,182 @@
+// Error counters: AER, replays, ECC, remapped rows, EDAC and CPU throttling.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "core/text.hpp"
+#include "core/topology.hpp"
+#include "judge/inquiry.hpp"
+
+namespace lanecheck::judging::counters_rule {
+namespace {
+
+using enum Effect;
+
+constexpr Code link_errors{
+    "link_errors", WARN, "Reseat the card, its riser and its cables; replace the riser if the errors go on."};
+constexpr Code link_uncorrected{
+    "link_errors_uncorrected", FAIL,
+    "Read the kernel log's AER lines. Reseat the card; replace it or its riser if they recur."};
+constexpr Code gpu_ecc{"gpu_ecc_errors", FAIL,
+                       "Run NVIDIA's field diagnostic. Replace a GPU that has uncorrected errors."};
+constexpr Code gpu_rows{"gpu_rows_remapped", WARN,
+                        "Reset the GPU to complete a pending remap. Replace a GPU whose remap failed."};
+constexpr Code dram_errors{"dram_errors", FAIL,
+                           "Reseat the DIMM; replace it if the errors go on or were uncorrected."};
+constexpr Code cpu_throttled{"cpu_throttled", WARN, "Check the fans, the heat sink and the air flow."};
+constexpr Code not_observable{
+    "errors_not_observable", note,
+    "Read the BMC's event log, or let the OS handle errors (turn off firmware-first reporting)."};
+
+struct Meaning {
+  CounterKind kind;
+  const Code& code;
+  std::string_view what;
+  Effect if_risen;
+  Effect if_earlier;
+};
+
+constexpr auto meanings = std::to_array<Meaning>({
+    {CounterKind::aer_correctable, link_errors, "Correctable AER errors", WARN, note},
+    {CounterKind::pcie_replay, link_errors, "PCIe replays", WARN, note},
+    {CounterKind::aer_nonfatal, link_uncorrected, "Uncorrectable (non-fatal) AER errors", FAIL, WARN},
+    {CounterKind::aer_fatal, link_uncorrected, "Fatal AER errors", FAIL, WARN},
+    {CounterKind::ecc_corrected, gpu_ecc, "Corrected ECC errors", WARN, note},
+    {CounterKind::ecc_uncorrected, gpu_ecc, "Uncorrected ECC errors", FAIL, WARN},
+    {CounterKind::rows_remapped, gpu_rows, "Remapped rows", WARN, note},
+    {CounterKind::row_remap_pending, gpu_rows, "Pending row remaps", WARN, WARN},
+    {CounterKind::row_remap_failed, gpu_rows, "Failed row remaps", FAIL, FAIL},
+    {CounterKind::edac_corrected, dram_errors, "Corrected memory errors", WARN, WARN},
+    {CounterKind::edac_uncorrected, dram_errors, "Uncorrected memory errors", FAIL, FAIL},
+    {CounterKind::cpu_throttle, cpu_throttled, "Thermal throttling events", WARN, note},
+});
+
+struct Tally {
+  std::optional<std::uint64_t> before;
+  std::uint64_t after = 0;
+  std::uint64_t in_cells = 0;
+  double seconds = 0;  // of the cells in which it rose
+  std::vector<std::string> cells;
+
+  std::uint64_t risen() const { return std::max(in_cells, before && after > *before ? after - *before : 0); }
+};
+
+std::map<std::pair<CounterKind, std::string>, Tally> tally_counters(const Report& report) {
+  std::map<std::pair<CounterKind, std::string>, Tally> tallies;
+  for (const auto& counter : report.health_before.counters)
+    tallies[{counter.kind, counter.part}].before = counter.count;
+  for (const auto& counter : report.health_after.counters)
+    tallies[{counter.kind, counter.part}].after = counter.count;
+  for (const auto& result : report.results) {
+    for (const auto& counter : result.telemetry.risen) {
+      Tally& tally = tallies[{counter.kind, counter.part}];
+      tally.in_cells += counter.count;
+      tally.seconds += as_saved(result.seconds);
+      tally.cells.push_back(result.cell.id);
+    }
+  }
+  return tallies;
+}
+
+// Errors counted at a port are those of the link below it.
+std::string lower_end(const Inventory& inventory, const std::string& address) {
+  const PciDevice* port = find_pci(inventory, address);
+  if (port == nullptr || (port->role != PciRole::root_port && port->role != PciRole::switch_downstream))
+    return address;
+  const auto below = std::ranges::find(inventory.pci, address, &PciDevice::parent);
+  return below != inventory.pci.end() ? below->address : address;
+}
+
+Part part_counted(const Inquiry& inquiry, const Meaning& meaning, const std::string& name) {
+  if (&meaning.code == &dram_errors)
+    return {(glob_matches("mc[0-9]*", name) && name.size() < 5 ? "Memory controller " : "DIMM ") + name,
+            {name}};
+  if (&meaning.code == &cpu_throttled) return {"The CPU of " + name, {name}};
+  Part part = inquiry.device(lower_end(inquiry.inventory, name));
+  if (std::ranges::count(part.ids, name) == 0) part.ids.push_back(name);
+  return part;
+}
+
+bool slows(const Inquiry& inquiry, const Meaning& meaning, const std::string& name,
+           const Shortfall& shortfall) {
+  if (&meaning.code == &link_errors) return shortfall.crosses_link(lower_end(inquiry.inventory, name));
+  const Figure& figure = *shortfall.figure;
+  return &meaning.code == &cpu_throttled && figure.gpu == nullptr && figure.from_node &&
+         socket_part(socket_of(inquiry.inventory, *figure.from_node)).ids[0] == name;
+}
+
+void report_counter(Inquiry& inquiry, const Meaning& meaning, const std::string& name, const Tally& tally) {
+  const std::uint64_t risen = tally.risen();
+  const std::uint64_t earlier = tally.before.value_or(tally.after);
+  if (risen == 0 && earlier == 0) return;
+
+  Effect effect = risen > 0 ? meaning.if_risen : meaning.if_earlier;
+  std::string message = fmt::format("{} at {}: {} {} the run", meaning.what, name,
+                                    risen > 0 ? risen : earlier, risen > 0 ? "during" : "from before");
+  if (&meaning.code == &link_errors && risen > 0) {
+    const double seconds = tally.in_cells > 0 ? tally.seconds : as_saved(inquiry.report.run.seconds);
+    const double rate =
+        static_cast<double>(tally.in_cells > 0 ? tally.in_cells : risen) / std::max(seconds, 0.001);
+    message += fmt::format(", {} a second", format_figure(rate));
+    if (rate >= thresholds::link_errors_fail_rate &&
+        static_cast<double>(risen) >= thresholds::link_errors_fail_count)
+      effect = FAIL;
+  }
+
+  // A link's two ends and its replays count the same trouble: the worst of them heads one finding.
+  Part part = part_counted(inquiry, meaning, name);
+  Finding found{.message = message + "."};
+  set_effect(found, effect);
+  Finding* finding = inquiry.find(meaning.code.name, part.ids[0]);
+  if (finding == nullptr) {
+    finding = &inquiry.add(meaning.code, std::move(part), found.message);
+    finding->severity = found.severity;
+  } else {
+    if (found.severity < finding->severity) std::swap(finding->message, found.message);
+    finding->severity = std::min(finding->severity, found.severity);
+    finding->evidence.push_back(found.message);
+    if (std::ranges::count(finding->part_ids, name) == 0) finding->part_ids.push_back(name);
+  }
+  if (!tally.cells.empty()) finding->evidence.push_back("rose during " + list_some(tally.cells, 2));
+  if (risen > 0)
+    inquiry.explain(*finding, [&](auto& shortfall) { return slows(inquiry, meaning, name, shortfall); });
+}
+
+void report_unobservable(Inquiry& inquiry) {
+  const Health& health = inquiry.report.health_before;
+  std::vector<std::string> blind;
+  std::size_t links = 0;
+  for (const auto& [address, link] : inquiry.links.all()) links += link.device->aer_observable ? 0 : 1;
+  if (links > 0) blind.push_back("PCIe errors (AER) on " + count_of(links, "link"));
+  if (std::ranges::count(health.counters, CounterKind::edac_corrected, &Counter::kind) == 0) {
+    blind.emplace_back("DRAM errors (EDAC)");
+  }
+  if (!health.xids && !inquiry.inventory.gpus.empty()) blind.emplace_back("GPU Xid messages");
+  if (std::ranges::any_of(health.cxl, [](auto& device) { return !device.poison; }))
+    blind.emplace_back("CXL poison lists");
+  if (std::ranges::any_of(health.cxl, [](auto& device) { return !device.events; }))
+    blind.emplace_back("CXL events");
+  if (blind.empty()) return;
+  inquiry.add(not_observable, machine_part(),
+              fmt::format("Not observable here, which is not the same as none: {}.", join(blind, ", ")));
+}
+
+void examine(Inquiry& inquiry) {
+  for (const auto& [key, tally] : tally_counters(inquiry.report)) {
+    const auto* meaning = std::ranges::find(meanings, key.first, &Meaning::kind);
+    if (meaning != meanings.end()) report_counter(inquiry, *meaning, key.second, tally);
+  }
+  report_unobservable(inquiry);
+}
+
+}  // namespace
+
+Rule rule() {
+  return {
+      examine,
+      {&link_errors, &link_uncorrected, &gpu_ecc, &gpu_rows, &dram_errors, &cpu_throttled, &not_observable}};
+}
+
+}  // namespace lanecheck::judging::counters_rule

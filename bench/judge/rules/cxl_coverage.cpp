@@ -1,0 +1,146 @@
+// CXL and dax memory that the battery did not reach.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.hpp"
+#include "core/topology.hpp"
+#include "judge/inquiry.hpp"
+
+namespace lanecheck::judging::cxl_coverage_rule {
+namespace {
+
+using enum Effect;
+
+constexpr Code untested{"cxl_untested", INCOMPLETE,
+                        "Run as root with --prepare, or boot the lanecheck image."};
+constexpr Code left_alone{
+    "memory_left_alone", WARN,
+    "To test it, set cxl.read_existing (reads only), or name it in cxl.overwrite (destroys its data)."};
+constexpr Code unclaimed{"cxl_unclaimed", INCOMPLETE,
+                         "Boot with efi=nosoftreserve (the menu's fallback entry), and update the firmware."};
+constexpr Code unmapped{"cxl_unmapped", WARN,
+                        "Check that the firmware's CXL windows are as large as the devices."};
+constexpr Code stranded{"cxl_stranded", note,
+                        "None. Firmware that aligns its CXL windows to the memory block size avoids it."};
+constexpr Code non_movable{
+    "cxl_non_movable", note,
+    "If production onlines this memory as movable, do not expect GPUs to pin buffers on it."};
+
+constexpr Bytes decoder_step = 256 * MiB;
+
+// The names of the targets that have a cell, and the addresses of their devices.
+std::set<std::string> reached(const Report& report) {
+  std::set<std::string> names;
+  for (const auto& result : report.results)
+    names.insert(result.cell.targets.begin(), result.cell.targets.end());
+  for (const auto& phase : report.phases) {
+    for (const auto& target : phase.targets) {
+      if (names.contains(target.name)) names.insert(target.devices.begin(), target.devices.end());
+    }
+  }
+  return names;
+}
+
+bool has_incident(const Inquiry& inquiry, const std::string& address) {
+  return std::ranges::any_of(inquiry.findings(), [&](const Finding& finding) {
+    return finding.untested && std::ranges::count(finding.part_ids, address) > 0;
+  });
+}
+
+// Gives the devices that are accounted for so.
+std::set<std::string> report_left_alone(Inquiry& inquiry, const std::set<std::string>& tested) {
+  std::set<std::string> devices;
+  for (const auto& dax : inquiry.inventory.dax) {
+    const std::string name = dax_name(dax);
+    if (dax.mode == DaxMode::system_ram || dax.access != Access::none || dax.bytes == 0 ||
+        tested.contains(name) || has_incident(inquiry, name)) {
+      continue;
+    }
+    Part part{fmt::format("{} ({})", name, dax.name), dax.devices};
+    part.ids.insert(part.ids.begin(), name);
+    Finding& finding = inquiry.add(
+        left_alone, std::move(part),
+        fmt::format("{} of {} memory was listed and not tested: {}", format_bytes(dax.bytes),
+                    dax.persistent ? "persistent" : "volatile",
+                    dax.access_reason.empty() ? "it may hold someone's data" : dax.access_reason));
+    if (dax.persistent || inquiry.report.run.partial) set_effect(finding, note);
+    if (!dax.persistent) devices.insert(dax.devices.begin(), dax.devices.end());
+  }
+  return devices;
+}
+
+void examine_devices(Inquiry& inquiry) {
+  const Report& report = inquiry.report;
+  const auto tested = reached(report);
+  const auto set_aside = report_left_alone(inquiry, tested);
+  // Memory that no device is known to back (hmem, CXL 1.1) may well be this device's.
+  const bool anonymous_tested = std::ranges::any_of(report.phases, [&](const Phase& phase) {
+    return std::ranges::any_of(phase.targets, [&](const Target& target) {
+      return target.devices.empty() && target.kind != MemoryKind::dram && tested.contains(target.name);
+    });
+  });
+
+  for (const auto& device : inquiry.inventory.cxl.devices) {
+    const bool listed = std::ranges::any_of(inquiry.inventory.dax, [&](const DaxDevice& dax) {
+      return dax.persistent && std::ranges::count(dax.devices, device.pci) > 0;
+    });
+    if (device.persistent_bytes > 0 && !listed) {
+      set_effect(inquiry.add(left_alone, inquiry.device(device.pci),
+                             fmt::format("{} of persistent capacity was listed and not tested.",
+                                         format_bytes(device.persistent_bytes))),
+                 note);
+    }
+    const bool persistent_only = device.volatile_bytes == 0 && device.persistent_bytes > 0;
+    if (persistent_only || set_aside.contains(device.pci) || has_incident(inquiry, device.pci)) continue;
+    if (tested.contains(device.pci)) {
+      if (device.mapped_bytes > 0 &&
+          device.volatile_bytes - std::min(device.volatile_bytes, device.mapped_bytes) >= decoder_step) {
+        inquiry.add(unmapped, inquiry.device(device.pci),
+                    fmt::format("Only {} of its {} is mapped.", format_bytes(device.mapped_bytes),
+                                format_bytes(device.volatile_bytes)));
+      }
+    } else if (device.unconfigured || !anonymous_tested) {
+      const bool hands_off = report.settings.cxl.hands_off;
+      Finding& finding = inquiry.add(
+          untested, inquiry.device(device.pci),
+          fmt::format("None of its memory was tested{}.",
+                      hands_off
+                          ? ", since cxl.hands_off is set"
+                          : (report.run.prepared ? "" : ", since the run was not allowed to configure it")));
+      if (report.run.partial || hands_off) set_effect(finding, report.run.partial ? note : WARN);
+    }
+  }
+}
+
+void examine(Inquiry& inquiry) {
+  examine_devices(inquiry);
+  const Part cxl{"CXL memory", {"cxl"}};
+  const CapacityAccount& account = inquiry.inventory.cxl.capacity;
+  if (account.unclaimed_bytes >= decoder_step) {
+    inquiry.add(unclaimed, cxl,
+                fmt::format("No driver claimed {} of Soft Reserved memory, so it was not tested.",
+                            format_bytes(account.unclaimed_bytes)));
+  }
+  if (account.stranded_bytes > 0) {
+    inquiry.add(stranded, cxl,
+                fmt::format("{} of {} cannot be onlined, for want of alignment to memory blocks.",
+                            format_bytes(account.stranded_bytes), format_bytes(account.mapped_bytes)));
+  }
+  const auto onlined = [](const Change& change) {
+    return change.what == "dax_mode" && change.after.starts_with("system");
+  };
+  if (std::ranges::any_of(inquiry.report.changes, onlined)) {
+    inquiry.add(non_movable, cxl,
+                "It was onlined as non-movable, so that GPUs can pin it. Production may differ: most systems "
+                "online it as "
+                "movable, and there pinning moves the pages to DRAM.");
+  }
+}
+
+}  // namespace
+
+Rule rule() { return {examine, {&untested, &left_alone, &unclaimed, &unmapped, &stranded, &non_movable}}; }
+
+}  // namespace lanecheck::judging::cxl_coverage_rule

@@ -1,0 +1,144 @@
+#include "judge/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "core/text.hpp"
+#include "judge/figure.hpp"
+#include "judge/parts.hpp"
+
+namespace lanecheck::judging {
+namespace {
+
+std::string_view in_words(Cause cause) {
+  switch (cause) {
+    case Cause::corrupt:
+      return "the data arrived wrong";
+    case Cause::poison:
+      return "the memory is poisoned";
+    case Cause::misplaced:
+      return "the pages were not on the node named";
+    case Cause::cuda:
+      return "a CUDA error";
+    case Cause::crash:
+      return "the worker crashed";
+    case Cause::hang:
+      return "timed out";
+    case Cause::gpu_unavailable:
+      return "the GPU cannot be used";
+    case Cause::gpu_set_aside:
+      return "the GPU stopped answering";
+    case Cause::no_peer_access:
+      return "the GPUs cannot reach each other";
+    case Cause::too_small:
+      return "too little memory for a valid buffer";
+    case Cause::movable_only:
+      return "movable memory cannot be pinned";
+    case Cause::read_only:
+      return "the memory may only be read";
+    case Cause::hidden:
+      return "hidden from this process";
+    case Cause::target_missing:
+      return "the memory did not appear";
+    case Cause::interrupted:
+      return "the run stopped first";
+    case Cause::none:
+    case Cause::system:
+      break;
+  }
+  return "a system error";
+}
+
+std::vector<std::string> what_was_tested(const Report& report) {
+  struct Reach {
+    std::size_t cells = 0;
+    std::set<int> actors;
+    std::set<std::string> targets;
+  };
+  Reach host;
+  Reach peers;
+  Reach cpus;
+  std::vector<std::string> checks;
+  for (const auto& result : report.results) {
+    if (!has_figure(result)) continue;
+    const Cell& cell = result.cell;
+    if (const auto covered = result.metrics.find("covered_percent"); covered != result.metrics.end()) {
+      checks.push_back(
+          fmt::format("Pattern check of {}: {:.3g}% covered", join(cell.targets, ", "), covered->second));
+      continue;
+    }
+    Reach& reach = cell.gpus.empty() ? cpus : (cell.test.starts_with("gpu.p2p.") ? peers : host);
+    ++reach.cells;
+    reach.actors.insert(cell.gpus.begin(), cell.gpus.end());
+    if (cell.gpus.empty()) reach.actors.insert(cell.cpu_node.value_or(0));
+    reach.targets.insert(cell.targets.begin(), cell.targets.end());
+  }
+
+  std::vector<std::string> lines;
+  const auto add = [&](const Reach& reach, std::string_view actor, const std::string& against) {
+    if (reach.cells > 0)
+      lines.push_back(fmt::format("{} {}: {}", count_of(reach.actors.size(), actor), against,
+                                  count_of(reach.cells, "cell")));
+  };
+  add(host, "GPU", "against " + count_of(host.targets.size(), "memory target"));
+  add(peers, "GPU", "peer to peer");
+  add(cpus, "CPU node", "against " + count_of(cpus.targets.size(), "memory target"));
+  lines.insert(lines.end(), checks.begin(), checks.end());
+  return lines;
+}
+
+std::vector<std::string> what_was_not(const Report& report) {
+  std::map<std::string_view, std::vector<std::string>> by_cause;
+  for (const auto& result : report.results) {
+    if (!has_figure(result)) by_cause[in_words(result.cause)].push_back(result.cell.id);
+  }
+  std::vector<std::string> lines;
+  if (report.run.partial) lines.emplace_back("Every cell that --only left out: this report is partial");
+  if (report.inventory.gpus.empty()) lines.emplace_back("GPUs: there is none on the bus");
+  for (const auto& [cause, cells] : by_cause) {
+    lines.push_back(fmt::format("{} ({}): {}", count_of(cells.size(), "cell"), list_some(cells, 1), cause));
+  }
+  constexpr std::array<std::string_view, 6> without_cells{"cxl_region_failed", "cxl_devdax_failed",
+                                                          "cxl_online_failed", "cxl_untested",
+                                                          "cxl_unclaimed",     "memory_left_alone"};
+  for (const auto& finding : report.findings) {
+    if (std::ranges::count(without_cells, finding.code) > 0)
+      lines.push_back(finding.part + ": " + finding.message);
+  }
+  if (!report.run.speed_floors)
+    lines.push_back(fmt::format("Speed: the {} profile has no floors", report.run.profile));
+  return lines;
+}
+
+// Floors, ceilings and waivers say nothing of what the machine should hold.
+bool expects_inventory(const ExpectSettings& expect) {
+  bool any = !expect.gpu_slots.empty();
+  for_each_field(expect, [&](std::string_view, const auto& member) {
+    if constexpr (requires { member.has_value(); }) any = any || member.has_value();
+  });
+  return any;
+}
+
+}  // namespace
+
+Summary summarise_run(const Report& report) {
+  Summary summary{.planned = static_cast<int>(report.results.size()),
+                  .inventory_checked = expects_inventory(report.settings.expect),
+                  .tested = what_was_tested(report),
+                  .not_tested = what_was_not(report)};
+  for (const auto& result : report.results) {
+    if (!has_figure(result)) continue;
+    ++summary.measured;
+    ++(result.judgement == Judgement::unjudged ? summary.unjudged : summary.judged);
+  }
+  for (auto* lines : {&summary.tested, &summary.not_tested}) {
+    for (auto& line : *lines) line = printable(line);
+  }
+  return summary;
+}
+
+}  // namespace lanecheck::judging

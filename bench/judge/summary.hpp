@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/report.hpp"
+
+namespace lanecheck::judging {
+
+// What was tested, and what was not and why. The report's results and findings are already judged.
+Summary summarise_run(const Report& report);
+
+}  // namespace lanecheck::judging

@@ -1,0 +1,184 @@
+#include "model/bench.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "core/statistics.hpp"
+#include "core/topology.hpp"
+
+namespace lanecheck::model {
+namespace {
+
+constexpr double pcie_round_trip_ns = 1075;
+constexpr double launch_ns = 2200;
+
+// A figure without noise. `scaled` are the metrics that move with it.
+struct Truth {
+  double figure = 0;
+  std::map<std::string, double> scaled;
+  std::map<std::string, double> fixed;
+  double spread = 0.003;  // between samples
+};
+
+double parameter(const Cell& cell, const std::string& name) { return cell.parameters.at(name); }
+
+Truth latency_truth(double ns) { return {ns, {{"p50", ns}, {"p99", ns * 1.25}, {"p99.9", ns * 1.9}}}; }
+
+// Of copies that each pay a fixed cost.
+double with_overhead(double rate, double bytes, double overhead_ns) {
+  return bytes / (bytes / rate + overhead_ns);
+}
+
+Truth group_truth(const Flows& flows, const PlannedCell& planned, double reads, Random& random) {
+  auto rates = flows.gpus_together(planned, reads);
+  Truth truth;
+  for (std::size_t seat = 0; seat < rates.size(); ++seat) {
+    rates[seat] *= 1 + 0.005 * random.normal();
+    truth.scaled[gpu_name(planned.cell.gpus[seat])] += rates[seat];
+    truth.figure += rates[seat];
+  }
+  truth.fixed["fairness"] = std::ranges::min(rates) / std::ranges::max(rates);
+  return truth;
+}
+
+Truth peer_truth(const Flows& flows, const PlannedCell& planned) {
+  const Cell& cell = planned.cell;
+  const bool over_nvlink = planned.details.at("path") == "nvlink";
+  if (cell.test.ends_with("latency")) return latency_truth(over_nvlink ? 820 : 1900);
+  return {flows.peer_copy(cell.gpus[0], cell.gpus[1], over_nvlink) *
+          (cell.test.ends_with("duplex") ? 1.97 : 1)};
+}
+
+Truth sweep_truth(const Cell& cell, double rate) {
+  if (cell.test.starts_with("gpu.sweep")) {
+    const double figure = with_overhead(rate, parameter(cell, "bytes"), launch_ns);
+    return {figure, {}, {{"us_per_copy", parameter(cell, "bytes") / figure / 1000}}};
+  }
+  if (cell.test == "gpu.streams.h2d") return {rate * (1 - 0.01 / parameter(cell, "streams"))};
+  if (cell.test == "gpu.noisy.h2d") {
+    const double loss = cell.point == "cpu" ? 0.005 : (cell.point == "local" ? 0.22 : 0.08);
+    return {rate * (1 - loss), {{"quiet", rate}}, {{"loss_percent", 100 * loss}}};
+  }
+  // What each copy of the ladder and of gpu.alloc costs beyond the wire.
+  static const std::map<std::string, double> overhead_ns{{"pageable", 700e3}, {"pinned", 14e3},
+                                                         {"warm", 6e3},       {"streams", 1e3},
+                                                         {"reused", 6e3},     {"fresh", 1900e3}};
+  return {with_overhead(rate, parameter(cell, "bytes"), overhead_ns.at(cell.point))};
+}
+
+Truth gpu_truth(const Flows& flows, const PlannedCell& planned, Random& random) {
+  const Cell& cell = planned.cell;
+  const int gpu = cell.gpus[0];
+  const double reads = cell.test.find("d2h") == std::string::npos ? 1 : 0;
+  if (cell.test == "gpu.local") return {flows.gpu_local(gpu)};
+  if (planned.between_peers) return peer_truth(flows, planned);
+  if (cell.test.starts_with("gpu.all")) return group_truth(flows, planned, reads, random);
+
+  const Target& target = planned.memories[0];
+  const bool by_kernel = cell.test.ends_with(".sm");
+  if (cell.test == "gpu.roundtrip")
+    return latency_truth(pcie_round_trip_ns + flows.memory_latency(flows.home_of(gpu), target) / 2);
+  if (cell.test == "gpu.latency")
+    return latency_truth(pcie_round_trip_ns + flows.memory_latency(flows.home_of(gpu), target));
+  if (cell.test.starts_with("gpu.duplex")) {
+    const auto [h2d, d2h] = flows.gpu_duplex(gpu, target, by_kernel);
+    return {h2d + d2h, {{"h2d", h2d}, {"d2h", d2h}}};
+  }
+  const double rate = flows.gpu_copy(gpu, target, by_kernel, reads);
+  return cell.point.empty() ? Truth{rate} : sweep_truth(cell, rate);
+}
+
+double read_share(const Cell& cell) {
+  if (cell.test == "cpu.mix") return parameter(cell, "reads") / (parameter(cell, "reads") + 1);
+  if (cell.test.ends_with("read") || cell.test == "cpu.scaling" || cell.test == "cpu.loaded") return 1;
+  if (cell.test.ends_with("write") || cell.test.ends_with("flush")) return 0;
+  return cell.test == "cpu.copy" || cell.test == "cpu.scale" ? 0.5 : 2.0 / 3;
+}
+
+Truth block_truth(const Cell& cell, double rate, double latency) {
+  const double bytes = parameter(cell, "bytes");
+  const double misses =
+      (cell.test.find("rand") != std::string::npos ? 1 : 0.05) + (cell.test.ends_with("flush") ? 1.5 : 0);
+  const double each_ns = bytes * parameter(cell, "threads") / rate + misses * latency;
+  return {bytes * parameter(cell, "threads") / each_ns,
+          {},
+          {{"p50_ns", each_ns}, {"p99_ns", each_ns * 1.6}, {"p99.9_ns", each_ns * 3}}};
+}
+
+Truth cpu_truth(const Flows& flows, const PlannedCell& planned) {
+  const Cell& cell = planned.cell;
+  const Target& target = planned.memories[0];
+  const int node = cell.cpu_node.value_or(target.near_node.value_or(0));
+  const auto threads = static_cast<double>(planned.cpus.size());
+  const double rate = flows.cpu_stream(node, target, threads, read_share(cell));
+  const double latency = flows.memory_latency(node, target);
+  if (cell.test == "cpu.latency") {
+    Truth truth = latency_truth(latency);
+    truth.scaled["p99.99"] = latency * 4.2;
+    return truth;
+  }
+  if (cell.test == "cpu.loaded") {
+    const double load = parameter(cell, "load_percent") / 100;
+    return {latency * (1 + 0.16 * load / (1.08 - load)), {}, {{"load_gb_s", rate * load}}};
+  }
+  if (cell.test == "memory.check") {
+    const auto total = static_cast<double>(target.bytes);
+    const double seconds = parameter(cell, "seconds");
+    const double covered = seconds > 0 ? std::min(total, rate * 1e9 * seconds / 2) : total;
+    return {rate,
+            {},
+            {{"covered_bytes", covered}, {"total_bytes", total}, {"covered_percent", 100 * covered / total}}};
+  }
+  if (cell.test.starts_with("cpu.block")) return block_truth(cell, rate, latency);
+  if (cell.point == "unpinned") return {rate * 0.85, {}, {{"threads", threads}}, 0.07};
+  return {rate, {}, {{"threads", threads}}};
+}
+
+Telemetry watch(const Server& server, const Flows& flows, const PlannedCell& planned) {
+  Telemetry telemetry;
+  std::vector<std::string> devices = planned.gpu_addresses;
+  for (const auto& target : planned.memories)
+    devices.insert(devices.end(), target.devices.begin(), target.devices.end());
+  for (const auto& device : devices) {
+    for (const auto& address : flows.links_above(device)) {
+      if (std::ranges::count(telemetry.links, address, &LinkSample::address) > 0) continue;
+      const LinkPhysics& link = server.links.at(address);
+      telemetry.links.push_back({address, link.speed_gts, link.width});
+      const auto errors =
+          static_cast<std::uint64_t>(std::ceil(link.errors_per_second * planned.estimated_seconds));
+      if (errors > 0) telemetry.risen.push_back({CounterKind::aer_correctable, address, errors});
+    }
+  }
+  for (const int gpu : planned.cell.gpus) {
+    const auto& throttle = server.gpus.at(static_cast<std::size_t>(gpu)).throttle;
+    telemetry.gpus.push_back(
+        {gpu, throttle.empty() ? 1980 : 690, 2619, 140 + gpu, throttle.empty() ? 38 + gpu : 91, throttle});
+  }
+  return telemetry;
+}
+
+}  // namespace
+
+Measurement measure(const Server& server, const Flows& flows, const PlannedCell& planned, Random& random) {
+  Truth truth = planned.cell.gpus.empty() ? cpu_truth(flows, planned) : gpu_truth(flows, planned, random);
+  const double luck = 1 + server.noise * random.normal();
+  const bool keeps_samples = planned.cell.test == "cpu.pinning";
+  std::vector<double> samples(keeps_samples ? 40 : 5);
+  // Noise as large as this would take a figure past the wire's limit, which a real one never passes.
+  const double figure = truth.figure * std::min(luck, 1.06);
+  for (auto& sample : samples)
+    sample = figure * (1 + (server.noise > 0 ? truth.spread * random.normal() : 0));
+
+  Measurement measurement = summarise(samples);
+  if (keeps_samples) measurement.values = samples;
+  measurement.seconds = planned.estimated_seconds;
+  measurement.metrics = std::move(truth.fixed);
+  for (const auto& [name, value] : truth.scaled) measurement.metrics[name] = value * figure / truth.figure;
+  measurement.details = planned.details;
+  if (measurement.metrics.contains("threads")) measurement.details["isa"] = "avx512";
+  measurement.telemetry = watch(server, flows, planned);
+  return measurement;
+}
+
+}  // namespace lanecheck::model

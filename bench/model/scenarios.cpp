@@ -1,0 +1,49 @@
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "judge/judge.hpp"
+#include "model/model.hpp"
+
+namespace lanecheck::model {
+namespace {
+
+void interrupt_halfway(Report& report) {
+  for (std::size_t i = report.results.size() / 2; i < report.results.size(); ++i) {
+    settle(report.results[i], {no_figure(Status::skipped, Cause::interrupted, "the run was stopped")});
+  }
+  report.incidents.push_back({IncidentKind::interrupted, "", "stopped by SIGINT"});
+  judge(report);
+}
+
+}  // namespace
+
+std::vector<std::string> scenario_names() {
+  std::vector<std::string> names{"healthy", "vm", "no_gpu", "interrupted", "troubled"};
+  for (const auto name : names_of<Fault>()) names.emplace_back(name);
+  return names;
+}
+
+Report modelled_report(std::string_view scenario, std::uint64_t seed, const Settings& settings) {
+  Design design{.unit = seed};
+  if (scenario == "vm")
+    design = {.sockets = 1, .gpus = 1, .expanders = 0, .virtual_machine = true, .unit = seed};
+  if (scenario == "no_gpu") design.gpus = 0;
+  Server server = build_server(design);
+  server.noise = 0.005;
+
+  if (const auto fault = from_name<Fault>(scenario)) {
+    plant(server, *fault, seed);
+  } else if (scenario == "troubled") {
+    plant(server, Fault::gpu_narrow_link, seed);
+    plant(server, Fault::expander_slow, seed);
+    plant(server, Fault::gpu_throttled, seed + 1);
+  } else if (const auto names = scenario_names(); std::ranges::find(names, scenario) == names.end()) {
+    throw InputError(fmt::format("there is no scenario {}; there are {}", scenario, join(names, ", ")));
+  }
+  Report report = run(server, settings, seed);
+  if (scenario == "interrupted") interrupt_halfway(report);
+  return report;
+}
+
+}  // namespace lanecheck::model

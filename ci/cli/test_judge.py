@@ -1,0 +1,143 @@
+"""`lanecheck judge` and `lanecheck expect`, on reports of the modelled server."""
+
+import json
+import re
+import resource
+import shutil
+import signal
+import tomllib
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def modelled(tool, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("modelled")
+
+    def make(scenario, seed=1):
+        report = folder / f"{scenario}-{seed}/report.json"
+        if not report.exists():
+            made = tool("modelled_report", scenario, folder, seed, 1, "quick")
+            assert made.returncode == 0, made.stderr
+        return report
+
+    return make
+
+
+def settings(folder, text):
+    path = folder / "lanecheck.toml"
+    path.write_text(text)
+    return path
+
+
+def outcome(done):
+    return done.stdout.splitlines()[-1].removeprefix("LANECHECK VERDICT: "), done.returncode
+
+
+@pytest.mark.parametrize(
+    ("scenario", "verdict", "code", "strict_code"),
+    [
+        ("healthy", "PASS", 0, 0),
+        ("no_gpu", "WARN", 0, 1),
+        ("troubled", "FAIL", 1, 1),
+        ("interrupted", "INCOMPLETE", 3, 3),
+    ],
+)
+def test_the_exit_code_follows_the_verdict(lanecheck, modelled, scenario, verdict, code, strict_code):
+    assert outcome(lanecheck("judge", modelled(scenario))) == (verdict, code)
+    assert outcome(lanecheck("judge", modelled(scenario), "--strict")) == (verdict, strict_code)
+
+
+def test_judging_again_gives_the_same_bytes(lanecheck, modelled, tmp_path):
+    lanecheck("judge", modelled("troubled"), "--out", tmp_path)
+    assert (tmp_path / "report.json").read_bytes() == modelled("troubled").read_bytes()
+    assert (tmp_path / "report.txt").read_text().endswith("LANECHECK VERDICT: FAIL\n")
+
+
+def test_a_verdict_edited_by_hand_is_not_believed(lanecheck, modelled, tmp_path):
+    report = json.loads(modelled("gpu_slow").read_text())
+    report.update(verdict="PASS", findings=[])
+    (tmp_path / "report.json").write_text(json.dumps(report))
+    assert outcome(lanecheck("judge", tmp_path)) == ("FAIL", 1)
+
+
+def test_new_expectations_replace_the_old_and_stay_with_the_report(lanecheck, modelled, tmp_path):
+    out = tmp_path / "out"
+    config = settings(tmp_path, "[expect]\ngpus = 9\n")
+    assert outcome(lanecheck("judge", modelled("healthy"), "--config", config, "--out", out)) == ("FAIL", 1)
+    assert outcome(lanecheck("judge", out)) == ("FAIL", 1)
+    assert outcome(lanecheck("judge", out, "--config", settings(tmp_path, ""))) == ("PASS", 0)
+
+
+def test_bad_settings_are_named_and_nothing_is_written(lanecheck, modelled, tmp_path):
+    config = settings(tmp_path, "[expect]\ngpsu = 8\n")
+    done = lanecheck("judge", modelled("healthy"), "--config", config, "--out", tmp_path / "out")
+    assert done.returncode == 2
+    assert "gpsu" in done.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_failed_write_leaves_the_input_as_it_was(lanecheck, modelled, tmp_path):
+    def allow_only_small_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+    report = Path(shutil.copy(modelled("healthy"), tmp_path))
+    config = settings(tmp_path, "[expect]\ngpus = 9\n")
+    done = lanecheck("judge", report, "--config", config, "--out", tmp_path, preexec_fn=allow_only_small_files)
+    assert done.returncode == 2
+    assert "report.json" in done.stderr
+    assert report.read_bytes() == modelled("healthy").read_bytes()
+
+
+@pytest.mark.parametrize("command", ["judge", "expect"])
+@pytest.mark.parametrize("content", ["", "{}", "[" * 100_000, '{"schema_version": 1, "verdict": "PA'])
+def test_what_is_not_a_report_is_refused_by_name(lanecheck, tmp_path, command, content):
+    (tmp_path / "broken.json").write_text(content)
+    done = lanecheck(command, tmp_path / "broken.json")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "broken.json" in done.stderr
+
+
+def test_expect_passes_its_units_and_fails_a_lesser_one(lanecheck, modelled, tmp_path):
+    units = [modelled("healthy", seed) for seed in (1, 2)]
+    done = lanecheck("expect", *units)
+    assert done.returncode == 0
+    assert "none of its figures was measured" in done.stderr
+    table = tomllib.loads(done.stdout)["expect"]
+    assert (table["gpus"], table["gpu_link_speed"], table["gpu_link_width"]) == (8, "Gen5", "x16")
+
+    config = settings(tmp_path, done.stdout)
+    for unit in units:
+        assert outcome(lanecheck("judge", unit, "--config", config, "--strict")) == ("PASS", 0)
+    assert outcome(lanecheck("judge", modelled("no_gpu"), "--config", config)) == ("FAIL", 1)
+
+
+def test_the_tolerance_sets_the_floors(lanecheck, modelled):
+    results = json.loads(modelled("vm").read_text())["results"]
+    figure = next(result["median"] for result in results if result["id"] == "gpu.h2d.ce/gpu0/node0")
+    table = tomllib.loads(lanecheck("expect", modelled("vm"), "--tolerance", 25).stdout)["expect"]
+    assert table["floors"]["gpu.h2d.ce/gpu0/node0"] == pytest.approx(figure * 0.75, abs=0.1)
+
+
+@pytest.mark.parametrize(("other", "why"), [("gpu_slow", "not a known-good unit"), ("vm", "not of alike machines")])
+def test_expect_refuses_a_unit_that_is_no_standard(lanecheck, modelled, other, why):
+    done = lanecheck("expect", modelled("healthy"), modelled(other))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert why in done.stderr
+
+
+def test_the_manual_gives_every_threshold_as_the_code_has_it(repo):
+    header = (repo / "bench/judge/thresholds.hpp").read_text()
+    in_code = {
+        name: [float(number) for number in numbers.split(",")]
+        for name, numbers in re.findall(r"inline constexpr \w+ (\w+)(?:\{| = )([\d., ]+)", header)
+    }
+    page = (repo / "docs/verdict.md").read_text()
+    in_manual = {
+        name: [float(cell.replace("-", "0")) for cell in cells.split("|")]
+        for name, cells in re.findall(r"^\| `(\w+)` \|[^|]+\|(.+)\|$", page, re.MULTILINE)
+    }
+    assert len(in_code) == header.count("inline constexpr")
+    assert in_manual == in_code
