@@ -1,0 +1,130 @@
+#include "fleet/collect.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <optional>
+#include <set>
+#include <thread>
+
+#include "core/error.hpp"
+#include "core/report_json.hpp"
+#include "core/text.hpp"
+
+namespace lanecheck::fleet {
+namespace {
+
+// Each holds one whole report at a time.
+constexpr unsigned most_threads = 8;
+
+class Finder {
+ public:
+  explicit Finder(std::vector<std::string>& unreadable) : unreadable_(&unreadable) {}
+
+  const std::vector<fs::path>& files() const { return files_; }
+
+  void add(const fs::path& input) {
+    const std::size_t found_before = found_;
+    visit(input, true);
+    if (found_ == found_before) note(input, "there is no .json file in this folder");
+  }
+
+ private:
+  // NOLINTNEXTLINE(misc-no-recursion): as deep as the folders, each of which is visited once
+  void visit(const fs::path& path, bool was_named) {
+    std::error_code error;
+    const std::string name = lower_case(path.filename().string());
+    const auto status = fs::status(path, error);
+    if (fs::is_directory(status)) {
+      if (is_new(path)) {
+        for (const auto& entry : entries_of(path)) visit(entry, false);
+      } else {
+        ++found_;
+      }
+    } else if (was_named || (name.ends_with(".json") && !fs::is_other(status))) {
+      ++found_;
+      if (is_new(path)) files_.push_back(path);
+    } else if (name == "run.journal" && !fs::exists(path.parent_path() / "report.json", error)) {
+      note(path, "this run never finished; `lanecheck recover` makes a report of it");
+    }
+  }
+
+  // Less the hidden ones, which macOS and Windows leave on a stick.
+  std::set<fs::path> entries_of(const fs::path& folder) {
+    std::set<fs::path> entries;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator();
+         entry.increment(error)) {
+      const std::string name = entry->path().filename();
+      if (!name.starts_with('.') && !name.starts_with('$')) entries.insert(entry->path());
+    }
+    if (error) note(folder, error.message());
+    return entries;
+  }
+
+  bool is_new(const fs::path& path) {
+    std::error_code error;
+    const fs::path real = fs::canonical(path, error);
+    return seen_.insert(error ? path : real).second;
+  }
+
+  void note(const fs::path& path, const std::string& reason) {
+    ++found_;
+    unreadable_->push_back(fmt::format("{}: {}", path.string(), reason));
+  }
+
+  std::vector<std::string>* unreadable_;
+  std::vector<fs::path> files_;
+  std::set<fs::path> seen_;
+  std::size_t found_ = 0;
+};
+
+struct Reading {
+  std::optional<Digest> digest;
+  std::string failure;
+};
+
+Reading read_one(const fs::path& file, CellNames& names) {
+  try {
+    Digest digest = digest_of(load_report(file), names);
+    std::error_code ignored;
+    digest.file = file;
+    digest.saved = fs::last_write_time(file, ignored);
+    return {.digest = std::move(digest)};
+  } catch (const InputError& error) {
+    return {.failure = error.what()};
+  } catch (const std::exception& error) {
+    return {.failure = fmt::format("{}: {}", file.string(), error.what())};
+  }
+}
+
+std::vector<Reading> read_all(const std::vector<fs::path>& files, CellNames& names) {
+  std::vector<Reading> readings(files.size());
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < files.size(); i = next++) readings[i] = read_one(files[i], names);
+  };
+  std::vector<std::jthread> threads(std::clamp(std::thread::hardware_concurrency(), 1U, most_threads));
+  for (auto& thread : threads) thread = std::jthread(work);
+  threads.clear();
+  return readings;
+}
+
+}  // namespace
+
+Collection collect(const std::vector<fs::path>& inputs, CellNames& names) {
+  Collection collection;
+  Finder finder(collection.unreadable);
+  for (const auto& input : inputs) finder.add(input);
+  for (auto& reading : read_all(finder.files(), names)) {
+    if (reading.digest) {
+      collection.digests.push_back(std::move(*reading.digest));
+    } else {
+      collection.unreadable.push_back(std::move(reading.failure));
+    }
+  }
+  return collection;
+}
+
+}  // namespace lanecheck::fleet

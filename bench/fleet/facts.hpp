@@ -1,0 +1,29 @@
+// What a machine is made of and how it is set up, as text that can be compared.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/report.hpp"
+
+namespace lanecheck::fleet {
+
+enum class FactKind : std::uint8_t {
+  build,   // machines that differ in it have other cells, or rightly other figures
+  detail,  // alike machines should agree
+  unique,  // differs between machines, but its change on one machine is news
+};
+
+struct Fact {
+  FactKind kind = FactKind::detail;
+  std::string name;
+  std::string value;  // empty where the run could not see it
+};
+
+std::vector<Fact> facts_of(const Report& report);
+
+// Null if there is none of that name.
+const Fact* find_fact(const std::vector<Fact>& facts, const std::string& name);
+
+}  // namespace lanecheck::fleet

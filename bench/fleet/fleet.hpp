@@ -1,0 +1,89 @@
+// Many reports, read together. Everything here points into the digests that it was made from.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fleet/digest.hpp"
+
+namespace lanecheck::fleet {
+
+// A figure beside the one that it is held against: its group's median, or the earlier run's.
+struct Deviation {
+  const CellName* cell = nullptr;
+  double value = 0;
+  double reference = 0;
+
+  double percent() const { return (value / reference - 1) * 100; }
+  bool is_worse() const { return cell->lower_is_better == (value > reference); }
+};
+
+// A fact beside the one that it is held against.
+struct Difference {
+  std::string name;
+  std::string value;
+  std::string reference;
+};
+
+struct Comparison {
+  const Digest* before = nullptr;
+  const Digest* after = nullptr;
+  std::string not_compared;             // why the figures were not compared, or nothing
+  std::vector<Difference> differences;  // the verdict, findings and facts
+  std::vector<Deviation> figures;       // every cell that both measured
+  std::vector<Deviation> moved;         // those that moved by more than noise, the worst first
+};
+
+struct Machine {
+  std::string name;                  // unique in the fleet
+  std::vector<const Digest*> runs;   // oldest first
+  bool order_assumed = false;        // a clock was not set
+  const Digest* standing = nullptr;  // the run that speaks for it
+  std::size_t group = 0;
+  bool has_group_build = true;  // otherwise it is listed with the nearest group, and its figures stay out
+  std::vector<Difference> differences;  // from its group
+  std::vector<Deviation> outliers;      // the worst first
+  std::optional<Comparison> change;     // since an earlier run
+};
+
+struct Group {
+  const Digest* example = nullptr;
+  std::vector<std::size_t> machines;
+  std::vector<Difference> undecided;  // facts that vary with no value in the lead
+  bool figures_compared = false;
+};
+
+struct Fleet {
+  std::size_t reports = 0;
+  std::size_t copies = 0;          // of reports already counted
+  std::vector<Machine> machines;   // the worst verdict first
+  std::vector<Group> groups;       // the largest first
+  std::optional<Comparison> pair;  // where there are just two reports
+  std::vector<std::string> unreadable;
+};
+
+inline constexpr std::size_t fewest_to_compare = 3;
+// A figure counts as different when it is off by this much, and by so many times the noise.
+inline constexpr double least_percent = 10;
+inline constexpr double outlier_sigmas = 5;
+inline constexpr double change_sigmas = 3;
+
+// `in_given_order` says that of two reports the first is the earlier, whatever their clocks say.
+Fleet analyse(const std::vector<Digest>& digests, bool in_given_order = false);
+
+// The steps of analyse.
+void find_machines(Fleet& fleet, const std::vector<Digest>& digests);
+void find_groups(Fleet& fleet);
+void find_outliers(Fleet& fleet, Group& group);
+Comparison compare(const Digest& before, const Digest& after);
+
+// Oldest first. False if the order had to be taken from the files' times.
+bool sort_by_age(std::vector<const Digest*>& runs);
+void sort_worst_first(std::vector<Deviation>& deviations);
+// FAIL is 0, then INCOMPLETE, WARN and PASS.
+int rank_of(Verdict verdict);
+// In how many of the facts that define a build the two differ.
+std::size_t build_distance(const Digest& a, const Digest& b);
+
+}  // namespace lanecheck::fleet

@@ -1,0 +1,179 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/text.hpp"
+#include "fleet/tables.hpp"
+#include "render/view/words.hpp"
+
+namespace lanecheck::fleet {
+namespace {
+
+std::string verdict_text(const Machine& machine) { return std::string(name_of(machine.standing->verdict)); }
+
+std::string gravest_finding(const Digest& run) {
+  const auto counts = [](const Trouble& trouble) {
+    return trouble.severity != Severity::info && !trouble.waived;
+  };
+  if (run.troubles.empty() || (run.verdict == Verdict::PASS && !counts(run.troubles.front()))) return "";
+  const Trouble& first = run.troubles.front();
+  const auto more = std::count_if(run.troubles.begin() + 1, run.troubles.end(), counts);
+  return first.code + (first.part.empty() ? "" : ": " + first.part) +
+         (more > 0 ? fmt::format("; and {} more", more) : "");
+}
+
+template <class Test>
+std::vector<std::string> names_where(const Fleet& fleet, Test test) {
+  std::vector<std::string> names;
+  for (const auto& machine : fleet.machines) {
+    if (test(machine)) names.push_back(machine.name);
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string headline(const Fleet& fleet) {
+  return fmt::format("{}, {}", count_text(fleet.machines.size(), "machine"),
+                     count_text(fleet.reports, "report"));
+}
+
+std::size_t count_verdicts(const Fleet& fleet, Verdict verdict) {
+  return names_where(fleet, [&](const Machine& machine) { return machine.standing->verdict == verdict; })
+      .size();
+}
+
+std::vector<std::string> caveats(const Fleet& fleet) {
+  std::vector<std::string> caveats;
+  const auto add = [&](std::string_view words, bool (*test)(const Machine&)) {
+    const auto names = names_where(fleet, test);
+    if (names.empty()) return;
+    caveats.push_back(fmt::format(
+        "{}: {}.", words, names.size() == fleet.machines.size() ? "every machine" : join_some(names, 3)));
+  };
+  if (!fleet.unreadable.empty())
+    caveats.push_back(count_text(fleet.unreadable.size(), "file") + " could not be read.");
+  add("Modelled, with no figure measured", [](const Machine& m) { return m.standing->run.modelled; });
+  add("Run with a profile whose speeds mean nothing",
+      [](const Machine& m) { return !m.standing->run.speed_floors; });
+  add("The verdict is that of a partial run", [](const Machine& m) { return m.standing->run.partial; });
+  add("A later partial run does not replace the verdict",
+      [](const Machine& m) { return m.standing != m.runs.back(); });
+  add("A clock was not set, so the runs are in the order of their files' times",
+      [](const Machine& m) { return m.order_assumed; });
+  add("Built otherwise than the group, so the figures are not compared",
+      [](const Machine& m) { return !m.has_group_build; });
+  if (fleet.copies > 0)
+    caveats.push_back(fmt::format("Copies of a report count once: {} left out.", fleet.copies));
+  return caveats;
+}
+
+Table unreadable_table(const Fleet& fleet) {
+  Table table{.title = "Not read", .header = {"File and reason"}};
+  for (const auto& message : fleet.unreadable) table.rows.push_back({message});
+  return table;
+}
+
+Table groups_table(const Fleet& fleet) {
+  Table table{.title = "Groups of alike machines",
+              .header = {"Group", "Machines", "Not PASS", "What, and how measured"}};
+  for (const auto& group : fleet.groups) {
+    const Digest& example = *group.example;
+    const auto troubled = std::ranges::count_if(group.machines, [&](std::size_t index) {
+      return fleet.machines[index].standing->verdict != Verdict::PASS;
+    });
+    table.rows.push_back(
+        {std::to_string(table.rows.size() + 1), std::to_string(group.machines.size()),
+         std::to_string(troubled),
+         fmt::format("{}: {}; {}{}", example.product.empty() ? "Unnamed product" : example.product,
+                     example.hardware, example.conditions,
+                     group.figures_compared ? "" : "; too few to find outliers")});
+  }
+  return table;
+}
+
+Table verdicts_table(const Fleet& fleet) {
+  Table table{.title = "Machines that did not pass", .header = {"Machine", "Verdict", "Gravest finding"}};
+  for (const auto& machine : fleet.machines) {
+    if (machine.standing->verdict == Verdict::PASS) continue;
+    table.rows.push_back({machine.name, verdict_text(machine), gravest_finding(*machine.standing)});
+  }
+  return table;
+}
+
+Table findings_table(const Fleet& fleet) {
+  using Kind = std::tuple<bool, Severity, std::string>;  // waived, severity, code
+  std::map<Kind, std::vector<std::string>> bearers;
+  for (const auto& machine : fleet.machines) {
+    std::set<Kind> kinds;
+    for (const auto& trouble : machine.standing->troubles)
+      kinds.emplace(trouble.waived, trouble.severity, trouble.code);
+    for (const auto& kind : kinds) bearers[kind].push_back(machine.name);
+  }
+  std::vector<std::pair<Kind, std::vector<std::string>>> ranked(bearers.begin(), bearers.end());
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second.size(); });
+  Table table{.title = "Findings by frequency", .header = {"Finding", "Severity", "Machines", "On"}};
+  for (const auto& [kind, names] : ranked) {
+    const auto& [waived, severity, code] = kind;
+    table.rows.push_back({code, std::string(waived ? "waived" : name_of(severity)),
+                          std::to_string(names.size()), join_some(names, 3)});
+  }
+  return table;
+}
+
+Table outliers_table(const Fleet& fleet) {
+  std::vector<const Machine*> machines;
+  for (const auto& machine : fleet.machines) {
+    if (!machine.outliers.empty()) machines.push_back(&machine);
+  }
+  std::ranges::stable_sort(machines, std::greater(), [](const Machine* machine) {
+    return std::ranges::count_if(machine->outliers, &Deviation::is_worse);
+  });
+  Table table{.title = "Outliers",
+              .note = fmt::format(
+                  "Figures that are {:g}% and {:g} robust standard deviations from their group's median.",
+                  least_percent, outlier_sigmas),
+              .header = {"Machine", "Verdict", "Cells, and the furthest out"}};
+  for (const Machine* machine : machines) {
+    table.rows.push_back({machine->name, verdict_text(*machine), deviations_text(machine->outliers)});
+  }
+  return table;
+}
+
+// Machines that differ in the same way share a row.
+Table differences_table(const Fleet& fleet) {
+  Table table{.title = "Firmware and parts that differ from the group",
+              .header = {"Group", "What", "Machines", "Difference"}};
+  for (std::size_t number = 0; number < fleet.groups.size(); ++number) {
+    std::map<std::pair<std::string, std::string>, std::vector<std::string>> bearers;
+    for (const auto index : fleet.groups[number].machines) {
+      for (const auto& [name, value, usual] : fleet.machines[index].differences) {
+        bearers[{name, fmt::format("{}, where most have {}", value, usual)}].push_back(
+            fleet.machines[index].name);
+      }
+    }
+    const std::string group = std::to_string(number + 1);
+    for (const auto& [what, names] : bearers) {
+      table.rows.push_back(
+          {group, what.first, std::to_string(names.size()), join_some(names, 3) + ": " + what.second});
+    }
+    for (const auto& fact : fleet.groups[number].undecided)
+      table.rows.push_back({group, fact.name, "split", fact.value});
+  }
+  return table;
+}
+
+Table machines_table(const Fleet& fleet) {
+  Table table{.title = "All machines",
+              .header = {"Machine", "Verdict", "Group", "Runs", "Started", "Report"}};
+  for (const auto& machine : fleet.machines) {
+    table.rows.push_back({machine.name, verdict_text(machine), std::to_string(machine.group + 1),
+                          std::to_string(machine.runs.size()), machine.standing->run.started,
+                          machine.standing->file});
+  }
+  return table;
+}
+
+}  // namespace lanecheck::fleet

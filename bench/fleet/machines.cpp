@@ -1,0 +1,126 @@
+// From reports to machines.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "fleet/fleet.hpp"
+
+namespace lanecheck::fleet {
+namespace {
+
+// An identifier that more machines share is no identifier. The limit keeps the search linear.
+constexpr std::size_t most_sharing = 16;
+
+class MachineIndex {
+ public:
+  explicit MachineIndex(std::vector<Machine>& machines) : machines_(&machines) {}
+
+  // Adds one if there is none yet.
+  Machine& machine_of(const Digest& digest) {
+    auto keys = lookup_keys(digest.identity);
+    keys.push_back(std::hash<std::string>()(digest.run.id));
+    const std::size_t index = find(digest, keys);
+    if (index == machines_->size()) machines_->emplace_back();
+    for (const auto key : keys) {
+      auto& holders = holders_[key];
+      if (holders.size() < most_sharing && std::ranges::count(holders, index) == 0) holders.push_back(index);
+    }
+    return machines_->at(index);
+  }
+
+ private:
+  static bool is_from(const Digest& digest, const Digest& other) {
+    if (digest.run.modelled != other.run.modelled) return false;
+    const bool nameless = known_names(digest.identity).empty() && known_names(other.identity).empty();
+    return nameless ? !digest.run.id.empty() && digest.run.id == other.run.id
+                    : same_machine(digest.identity, other.identity);
+  }
+
+  std::size_t find(const Digest& digest, const std::vector<std::size_t>& keys) {
+    for (const auto key : keys) {
+      for (const auto index : holders_[key]) {
+        if (is_from(digest, *machines_->at(index).runs.back())) return index;
+      }
+    }
+    return machines_->size();
+  }
+
+  std::vector<Machine>* machines_;
+  std::unordered_map<std::size_t, std::vector<std::size_t>> holders_;
+};
+
+bool is_copy(const Digest& a, const Digest& b) {
+  return a.run.id == b.run.id && a.run.started == b.run.started && a.verdict == b.verdict &&
+         a.figures == b.figures;
+}
+
+// The latest full run. A later partial one can make the verdict worse, but cannot clear the machine.
+const Digest* standing_run(const std::vector<const Digest*>& runs) {
+  const Digest* standing = runs.front();
+  for (const Digest* run : runs) {
+    const bool replaces = !run->run.partial || rank_of(run->verdict) < rank_of(standing->verdict) ||
+                          (standing->run.partial && run->verdict == standing->verdict);
+    if (replaces) standing = run;
+  }
+  return standing;
+}
+
+// Each gets the best name that no other has; failing that, its run's id or its file.
+void name_machines(std::vector<Machine>& machines) {
+  const auto candidates = [](const Machine& machine) {
+    const Digest& run = *machine.standing;
+    auto names = known_names(run.identity);
+    std::erase_if(names,
+                  [&](const std::string& name) { return &name != names.data() && name == names.front(); });
+    if (!run.run.id.empty())
+      names.push_back(fmt::format("{} {:.8}", names.empty() ? "run" : names.front(), run.run.id));
+    names.push_back(run.file);
+    return names;
+  };
+  std::map<std::string, int> bearers;
+  for (const auto& machine : machines) {
+    for (const auto& name : candidates(machine)) ++bearers[name];
+  }
+  for (auto& machine : machines) {
+    const auto names = candidates(machine);
+    machine.name =
+        *std::find_if(names.begin(), names.end() - 1, [&](const auto& name) { return bearers[name] == 1; });
+  }
+}
+
+}  // namespace
+
+bool sort_by_age(std::vector<const Digest*>& runs) {
+  // No report is older than the program.
+  const bool clocks_set =
+      std::ranges::all_of(runs, [](const Digest* run) { return run->run.started >= "2025"; });
+  std::ranges::stable_sort(runs, [&](const Digest* a, const Digest* b) {
+    return clocks_set && a->run.started != b->run.started ? a->run.started < b->run.started
+                                                          : a->saved < b->saved;
+  });
+  return clocks_set;
+}
+
+void find_machines(Fleet& fleet, const std::vector<Digest>& digests) {
+  MachineIndex index(fleet.machines);
+  for (const auto& digest : digests) {
+    auto& runs = index.machine_of(digest).runs;
+    if (std::ranges::any_of(runs, [&](const Digest* run) { return is_copy(*run, digest); })) {
+      ++fleet.copies;
+    } else {
+      runs.push_back(&digest);
+    }
+  }
+  for (auto& machine : fleet.machines) {
+    machine.order_assumed = !sort_by_age(machine.runs) && machine.runs.size() > 1;
+    machine.standing = standing_run(machine.runs);
+  }
+  name_machines(fleet.machines);
+  std::ranges::sort(fleet.machines, {}, [](const Machine& machine) {
+    return std::pair<int, std::string_view>(rank_of(machine.standing->verdict), machine.name);
+  });
+}
+
+}  // namespace lanecheck::fleet

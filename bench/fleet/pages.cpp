@@ -1,0 +1,87 @@
+// The fleet on a terminal and in a browser.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+#include "fleet/outputs.hpp"
+#include "fleet/tables.hpp"
+#include "render/html/page.hpp"
+#include "render/text/layout.hpp"
+
+namespace lanecheck::fleet {
+namespace {
+
+constexpr std::array verdicts{Verdict::FAIL, Verdict::INCOMPLETE, Verdict::WARN, Verdict::PASS};
+constexpr std::size_t most_terminal_rows = 50;
+constexpr std::size_t most_page_rows = 2000;
+
+std::vector<Table> shown_tables(const Fleet& fleet) {
+  if (fleet.pair) return pair_tables(*fleet.pair);
+  std::vector<Table> tables{groups_table(fleet),   verdicts_table(fleet),    findings_table(fleet),
+                            outliers_table(fleet), differences_table(fleet), changes_table(fleet)};
+  std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
+  return tables;
+}
+
+std::vector<std::string> remarks(const Fleet& fleet) {
+  auto remarks = caveats(fleet);
+  if (std::ranges::any_of(fleet.groups, &Group::figures_compared) &&
+      std::ranges::all_of(fleet.machines, [](const Machine& machine) { return machine.outliers.empty(); })) {
+    remarks.emplace_back("No figure stands out from its group.");
+  }
+  return remarks;
+}
+
+}  // namespace
+
+std::string render_text(const Fleet& fleet) {
+  std::vector<std::string> counts;
+  for (const auto verdict : verdicts)
+    counts.push_back(fmt::format("{} {}", count_verdicts(fleet, verdict), name_of(verdict)));
+  std::string text = console::line("lanecheck fleet: " + headline(fleet));
+  if (!fleet.pair) text += console::line("Verdicts: " + join(counts, ", "));
+  for (const auto& remark : remarks(fleet)) text += console::paragraph("* ", remark);
+  for (auto& table : shown_tables(fleet)) {
+    if (table.rows.empty()) continue;
+    text += console::heading(std::exchange(table.title, ""));
+    text += console::table(shortened(table, most_terminal_rows));
+  }
+  if (!fleet.pair && fleet.machines.size() <= most_terminal_rows) {
+    Table machines = machines_table(fleet);
+    machines.header.pop_back();
+    for (auto& row : machines.rows) row.pop_back();
+    text += console::heading(std::exchange(machines.title, ""));
+    text += console::table(machines);
+  }
+  // Not wrapped, so that a path can be copied.
+  if (!fleet.unreadable.empty()) text += console::heading("Not read");
+  for (const auto& message : fleet.unreadable) text += "  " + printable(message) + "\n";
+  return text;
+}
+
+std::string render_html(const Fleet& fleet) {
+  const std::string title = "lanecheck fleet: " + headline(fleet);
+  std::string counts;
+  for (const auto verdict : verdicts) {
+    const std::size_t count = count_verdicts(fleet, verdict);
+    if (count > 0)
+      counts += html::element("strong", std::to_string(count)) + "&nbsp;" + html::badge(verdict) + " &emsp;";
+  }
+  std::string body = html::text("h1", title) + (fleet.pair ? "" : html::element("p", counts));
+  for (const auto& remark : remarks(fleet)) body += html::text("p", remark, "note");
+
+  auto tables = shown_tables(fleet);
+  tables.insert(tables.begin(), unreadable_table(fleet));
+  if (!fleet.pair) tables.push_back(machines_table(fleet));
+  for (auto& table : tables) {
+    const std::string heading = std::exchange(table.title, "");
+    std::string id = lower_case(heading);
+    std::ranges::replace(id, ' ', '-');
+    body += html::section(id, heading, html::table(shortened(table, most_page_rows)));
+  }
+  return html::page(title, body);
+}
+
+}  // namespace lanecheck::fleet
