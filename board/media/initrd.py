@@ -38,7 +38,7 @@ def entry_for(root: Path, name: str) -> bytes:
     """Modes are normalised, so that the builder's umask leaves no trace."""
     path = root / name
     if path.is_symlink():
-        return entry(name, stat.S_IFLNK | 0o777, os.fsencode(os.readlink(path)))
+        return entry(name, stat.S_IFLNK | 0o777, bytes(path.readlink()))
     if path.is_dir():
         return entry(name, stat.S_IFDIR | 0o755)
     if not path.is_file():
@@ -63,7 +63,7 @@ def frame(data: bytes, level: int, cache: Path) -> bytes:
     packed = subprocess.run(command, input=data, stdout=subprocess.PIPE, check=True).stdout
     with tempfile.NamedTemporaryFile(dir=cache, delete=False) as partial:
         partial.write(packed)
-    os.replace(partial.name, cached)
+    Path(partial.name).replace(cached)
     return packed
 
 

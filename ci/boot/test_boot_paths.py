@@ -19,9 +19,7 @@ from harness import (
 
 CELL = "cpu.triad/node0/node0"
 ONE_CELL = {"run.only": [CELL]}
-ONE_CELL_BY_CMDLINE = (
-    f"lanecheck.run.profile=emulator lanecheck.run.only={CELL} lanecheck.run.after=poweroff"
-)
+ONE_CELL_BY_CMDLINE = f"lanecheck.run.profile=emulator lanecheck.run.only={CELL} lanecheck.run.after=poweroff"
 
 
 def command_line_of_finished_run(guest, stick):

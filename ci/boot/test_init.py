@@ -18,8 +18,8 @@ echo "listening: $(netstat -lntu | grep -cE '^(tcp|udp)')"
 
 def test_the_system_comes_up_and_outlives_a_crash_of_the_program(boot):
     # The first port has no cable; the lease comes on the second.
-    unplugged = ["-device", "igb,bus=pcie.0,addr=0x10,romfile="]
-    machine = Machine(network=Network(card="e1000e,addr=0x11"), serial_ports=[0, 1], extra=unplugged)
+    unplugged = ["-device", "igb,bus=pcie.0,addr=0x5,romfile="]
+    machine = Machine(network=Network(card="e1000e,addr=0x6"), serial_ports=[0, 1], extra=unplugged)
     guest = boot(machine, Direct(files={"/usr/bin/lanecheck": CRASH}, script=SYSTEM))
 
     trace, ports, symbols, lease, listening = guest.script_output().splitlines()

@@ -25,7 +25,7 @@ def test_it_boots_and_reports_that_the_unsigned_driver_was_rejected(boot, stick)
 
 def rebuilt_with_a_site_key(image, folder):
     key, certificate, program = (folder / it for it in ("site.key", "site.crt", "lanecheck"))
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=lanecheck-test".split()
+    request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=lanecheck-test"]
     subprocess.run([*request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
     program.write_bytes(cpio.content(image.files["usr/bin/lanecheck"]))
     program.chmod(0o755)

@@ -45,7 +45,7 @@ class Cxl:
 
     def arguments(self) -> list[str]:
         builder = _Builder()
-        arguments = []
+        arguments: list[str] = []
         for number, bridge in enumerate(self.bridges):
             arguments += builder.bridge(number, bridge)
         windows = self.windows or [Window([number]) for number in range(len(self.bridges))]
@@ -70,15 +70,11 @@ class _Builder:
 
     def bridge(self, number: int, bridge: HostBridge) -> Iterator[str]:
         bus = f"bridge{number}"
-        yield from _device(
-            f"pxb-cxl,id={bus},bus=pcie.0,bus_nr={12 + 40 * number},numa_node={bridge.node}"
-        )
+        yield from _device(f"pxb-cxl,id={bus},bus=pcie.0,bus_nr={12 + 40 * number},numa_node={bridge.node}")
         for index, below in enumerate(bridge.ports):
             yield from self._port("cxl-rp", bus, index, below)
 
-    def _port(
-        self, kind: str, bus: str, index: int, below: Expander | Switch | None
-    ) -> Iterator[str]:
+    def _port(self, kind: str, bus: str, index: int, below: Expander | Switch | None) -> Iterator[str]:
         slot = next(self._slots)
         port = f"cxlport{slot}"
         options = below.port_options if isinstance(below, Expander) else ""

@@ -13,7 +13,7 @@ LIVE = 0x3F
 def boot_entries(store: Path) -> dict[str, bytes]:
     """BootOrder, BootNext and every Boot####, by name."""
     flash = store.read_bytes()
-    entries = {}
+    entries: dict[str, bytes] = {}
     offset = FIRST_VARIABLE
     while True:
         mark, state, name_size, data_size = HEADER.unpack_from(flash, offset)
