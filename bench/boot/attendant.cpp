@@ -88,14 +88,16 @@ EndAction Attendant::attend(EndAction after) {
   return after;
 }
 
-void Attendant::start_upload(const std::vector<ReportFile>& files, const std::string& name, const Destinations& destinations) {
+void Attendant::start_upload(const std::vector<ReportFile>& files, const std::string& name,
+                             const Destinations& destinations) {
   auto failure = std::make_shared<std::promise<std::string>>();
   first_failure_ = failure->get_future();
   const auto retrying = [failure, told = false](const std::string& message) mutable {
     if (!std::exchange(told, true)) failure->set_value(message);
   };
   upload_note_ = "Uploading the report.";
-  upload_ = in_background([=] { return upload_files(files, name, destinations.server, {destinations.connect, retrying}); });
+  upload_ = in_background(
+      [=] { return upload_files(files, name, destinations.server, {destinations.connect, retrying}); });
 }
 
 bool Attendant::follow_upload(double seconds) {

@@ -33,7 +33,8 @@ class Attendant {
   EndAction attend(EndAction after);
 
  private:
-  void start_upload(const std::vector<ReportFile>& files, const std::string& name, const Destinations& destinations);
+  void start_upload(const std::vector<ReportFile>& files, const std::string& name,
+                    const Destinations& destinations);
   // True if there is news of it.
   bool follow_upload(double seconds);
   std::vector<std::string> notes() const;

@@ -68,7 +68,9 @@ RunRequest get_ready(const std::string& command_line, Consoles& consoles, Progre
   }
 
   display.progress({.activity = "reading the settings"});
-  const auto retrying = [&](const std::string& failure) { consoles.say("No settings yet, trying again: " + failure); };
+  const auto retrying = [&](const std::string& failure) {
+    consoles.say("No settings yet, trying again: " + failure);
+  };
   BootSettings settings = gather_settings({.command_line = command_line,
                                            .stick = stick.partition.empty() ? "" : stick_folder,
                                            .scratch = run_folder,

@@ -31,7 +31,7 @@ ProgressDisplay::~ProgressDisplay() {
 void ProgressDisplay::cell_started(const Cell& cell) {
   {
     const std::scoped_lock lock(mutex_);
-    const int number = std::min(progress_.cells_done + 1, progress_.cells_planned);
+    const int number = std::min(static_cast<int>(finished_.size()) + 1, progress_.cells_planned);
     print(
         fmt::format("[{}/{}{}{}\n", number, progress_.cells_planned, cell_start_marker, printable(cell.id)));
   }
@@ -39,8 +39,9 @@ void ProgressDisplay::cell_started(const Cell& cell) {
 }
 
 void ProgressDisplay::cell_finished(const Result& result) {
-  if (result.status != Status::error && result.status != Status::timeout) return;
   const std::scoped_lock lock(mutex_);
+  finished_.insert(result.cell.id);
+  if (result.status != Status::error && result.status != Status::timeout) return;
   print(console::paragraph("  ", fmt::format("{}: {}", name_of(result.status), result.reason)));
 }
 

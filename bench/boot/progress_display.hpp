@@ -3,6 +3,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "boot/consoles.hpp"
@@ -31,6 +32,7 @@ class ProgressDisplay : public RunObserver {
   std::condition_variable ended_;
   bool ending_ = false;
   Progress progress_;
+  std::set<std::string> finished_;
   Stopwatch in_activity_;
   Stopwatch silent_;
   std::thread ticker_;

@@ -12,22 +12,24 @@ namespace lanecheck {
 namespace {
 
 constexpr double quiet_seconds = 5;  // with nothing on its way, before we believe that there is no stick
+constexpr double rival_seconds = 2;
+constexpr double last_look_seconds = 0.5;
 constexpr double longest_search_seconds = 30;
 constexpr double mount_seconds = 30;
 constexpr double recovery_seconds = 120;
 
 fs::path reports_folder() { return fs::path(stick_folder) / "reports"; }
 
-StickSearch wait_for_stick() {
+// Any stick but one with the image may be a bystander that was quicker to start, so it is not taken at once.
+StickSearch wait_for_stick(double patience_seconds) {
   double last_sign = 0;
   for (const Stopwatch clock;;) {
     StickSearch search = search_usb_disks();
     if (search.more_may_come) last_sign = clock.seconds();
-    // A slower stick may be the one that was booted.
-    const bool certain =
-        !search.found.empty() && (search.found.front().beside_image || !search.more_may_come);
-    if (certain || clock.seconds() > std::min(last_sign + quiet_seconds, longest_search_seconds))
-      return search;
+    const double patience =
+        search.found.empty() ? patience_seconds : std::min(patience_seconds, rival_seconds);
+    const bool certain = !search.found.empty() && search.found.front().beside_image;
+    if (certain || clock.seconds() > std::min(last_sign + patience, longest_search_seconds)) return search;
     std::this_thread::sleep_for(std::chrono::milliseconds(250));
   }
 }
@@ -119,7 +121,8 @@ Saving save(Stick stick, const fs::path& journal_folder, const std::string& name
   const bool was_there = !stick.partition.empty() || stick.unreadable;
   const bool pulled = !stick.partition.empty() && !try_read("/sys/class/block/" + stick.partition + "/dev");
   if (pulled) ::umount2(stick_folder, MNT_DETACH);
-  if (pulled || stick.partition.empty()) stick = mount_best(search_usb_disks());
+  if (pulled || stick.partition.empty())
+    stick = mount_best(wait_for_stick(pulled ? quiet_seconds : last_look_seconds));
   if (stick.partition.empty()) {
     if (!stick.problems.empty()) return {false, {stick.problems.back() + " The report was NOT saved on it."}};
     return {false,
@@ -137,7 +140,7 @@ Saving save(Stick stick, const fs::path& journal_folder, const std::string& name
 
 }  // namespace
 
-Stick mount_stick() { return mount_best(wait_for_stick()); }
+Stick mount_stick() { return mount_best(wait_for_stick(quiet_seconds)); }
 
 std::vector<std::string> recover_earlier_runs() {
   const auto recover_all = [] {

@@ -30,12 +30,14 @@ bool is_below(const fs::path& path, const fs::path& folder) {
 // The disk itself counts, since some sticks are formatted without a partition table.
 std::vector<LabelledPartition> labelled_on(const fs::path& disk, const std::string& port,
                                            const fs::path& dev) {
+  // First, since opening a disk waits until the kernel has read its partition table.
+  const bool holds_image = iso9660_label(dev / disk.filename()) == "LANECHECK_BOOT";
   std::vector<std::string> names;
   for (const auto& entry : entries(disk)) {
     if (is_below(entry, disk) && try_read(entry / "partition")) names.push_back(entry.filename());
   }
   if (names.empty()) names.push_back(disk.filename());
-  const bool holds_image = iso9660_label(dev / disk.filename()) == "LANECHECK_BOOT";
+
   std::vector<LabelledPartition> found;
   for (const auto& name : names) {
     if (lower_case(fat_label(dev / name).value_or("")) == "lanecheck")

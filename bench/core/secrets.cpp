@@ -8,24 +8,24 @@
 namespace lanecheck {
 namespace {
 
-constexpr std::string_view hidden = "...";
-constexpr std::string_view blanks = " \t\r\n";
-constexpr auto none = std::string_view::npos;
+constexpr std::string_view ellipsis = "...";
+constexpr std::string_view word_ends = " \t\r\n";
+constexpr auto nowhere = std::string_view::npos;
 
 // `address` is what follows the "://".
 std::string host_only(std::string_view address) {
   const auto path = address.find_first_of("/?#\\");
   const auto user = address.rfind('@');
   // With an @ after a slash, what looks like the host may be the start of a password.
-  if (user != none && user > path) return std::string(hidden);
-  const auto start = user == none ? 0 : user + 1;
-  if (path == none || address.substr(path) == "/") return std::string(address.substr(start));
-  return std::string(address.substr(start, path - start)) + "/" + std::string(hidden);
+  if (user != nowhere && user > path) return std::string(ellipsis);
+  const auto start = user == nowhere ? 0 : user + 1;
+  if (path == nowhere || address.substr(path) == "/") return std::string(address.substr(start));
+  return std::string(address.substr(start, path - start)) + "/" + std::string(ellipsis);
 }
 
 std::string redact_word(std::string_view word) {
   const auto scheme = word.find("://");
-  if (scheme == none) return std::string(word);
+  if (scheme == nowhere) return std::string(word);
   const auto start = scheme + 3;
   const auto end = std::max(word.find_last_not_of("\"'),:;") + 1, start);
   return std::string(word.substr(0, start)) + host_only(word.substr(start, end - start)) +
@@ -39,7 +39,7 @@ bool is_secret_key(std::string_view key) {
   std::string name = lower_case(key);
   std::ranges::replace(name, '-', '_');
   if (std::ranges::any_of(harmless, [&](const char* known) { return name.ends_with(known); })) return false;
-  return name.find("lanecheck.report.") != none || name.ends_with("lanecheck.config") ||
+  return name.find("lanecheck.report.") != nowhere || name.ends_with("lanecheck.config") ||
          name.ends_with("token");
 }
 
@@ -47,7 +47,7 @@ bool is_secret_key(std::string_view key) {
 std::size_t parameter_length(std::string_view text) {
   bool quoted = false;
   std::size_t length = 0;
-  for (; length < text.size() && (quoted || blanks.find(text[length]) == none); ++length) {
+  for (; length < text.size() && (quoted || word_ends.find(text[length]) == nowhere); ++length) {
     if (text[length] == '"') quoted = !quoted;
   }
   return length;
@@ -58,14 +58,14 @@ std::size_t parameter_length(std::string_view text) {
 std::string redact_urls(std::string_view text) {
   std::string safe;
   while (!text.empty()) {
-    std::string_view word = text.substr(0, std::max<std::size_t>(text.find_first_of(blanks), 1));
-    if (blanks.find(text.front()) != none) word = text.substr(0, 1);
+    std::string_view word = text.substr(0, std::max<std::size_t>(text.find_first_of(word_ends), 1));
+    if (word_ends.find(text.front()) != nowhere) word = text.substr(0, 1);
     const auto equals = word.find('=');
     const auto key = word.substr(0, equals);
-    if (equals != none && key.find("://") == none && is_secret_key(key)) {
+    if (equals != nowhere && key.find("://") == nowhere && is_secret_key(key)) {
       word = text.substr(0, parameter_length(text));
-      const bool is_url = word.find("://") != none && (key.ends_with("url") || key.ends_with("config"));
-      safe += is_url ? redact_word(word) : std::string(key) + "=" + std::string(hidden);
+      const bool is_url = word.find("://") != nowhere && (key.ends_with("url") || key.ends_with("config"));
+      safe += is_url ? redact_word(word) : std::string(key) + "=" + std::string(ellipsis);
     } else {
       safe += redact_word(word);
     }

@@ -126,9 +126,11 @@ void mend(Collector& collector, const std::vector<std::string_view>& lines, cons
       collector.take_halves(dump_marker, lines[i]);  // the cut may be inside the marker
       continue;
     }
+    // A space on either side of the cut may have been trimmed.
+    const std::string start = std::string(lines[i].substr(marker)) + " ";
     for (std::size_t later = i; later < std::min(i + longest_interruption + 2, lines.size()) && !whole[later];
          ++later) {
-      if (collector.take_halves(lines[i].substr(marker), trim(lines[later]))) break;
+      if (collector.take_halves(start, " " + std::string(trim(lines[later])))) break;
     }
   }
 }

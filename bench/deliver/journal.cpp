@@ -21,7 +21,7 @@ namespace {
 constexpr double flush_seconds = 3;
 constexpr double close_seconds = 20;
 
-std::string checksum(std::string_view record) { return fmt::format("{:08x} ", crc32_of(record)); }
+std::string record_prefix(std::string_view record) { return fmt::format("{:08x} ", crc32_of(record)); }
 
 // A run, as far as its journal has been read.
 class Replay {
@@ -125,7 +125,7 @@ void Journal::finish() {
 
 void Journal::record(std::string_view kind, std::string_view content) {
   const std::string text = fmt::format("{} {}", kind, content);
-  if (file_) file_->append(checksum(text) + text + "\n");
+  if (file_) file_->append(record_prefix(text) + text + "\n");
 }
 
 bool names_a_cell(const Progress& progress) {
@@ -141,7 +141,7 @@ Report report_from_journal(std::string_view bytes) {
     if (line.size() <= prefix) continue;
     const auto record = line.substr(prefix);
     const auto space = record.find(' ');
-    if (space != std::string_view::npos && line.starts_with(checksum(record))) {
+    if (space != std::string_view::npos && line.starts_with(record_prefix(record))) {
       replay.read(record.substr(0, space), record.substr(space + 1));
     }
   }

@@ -1,0 +1,145 @@
+"""Settings from a server and the report to one, through a real nginx with the shipped example."""
+
+import contextlib
+import json
+import os
+import re
+import struct
+import subprocess
+
+import pytest
+from delivery import SHORT_RUN, TOKEN, VERDICT, make_certificate, shipped_program, unwrapped
+from harness import HOST_ADDRESS, Direct, Machine, Network, Nginx, Stick
+
+
+def port_that_only_spcr_names(folder):
+    """QEMU's arguments. The guest must also be kept from finding it by ACPI's Plug and Play."""
+    address, irq = 0x2A0, 5
+    table = struct.pack(
+        "<B3x4BQBBI6BHH12x", 0, 1, 8, 0, 1, address, 1, irq, 0, 7, 0, 1, 0, 0, 0, 0xFFFF, 0xFFFF
+    )
+    (folder / "spcr.bin").write_bytes(table)
+    arguments = ["-acpitable", f"sig=SPCR,rev=2,data={folder}/spcr.bin"]
+    arguments += ["-chardev", f"file,id=spcr,path={folder}/spcr.log"]
+    return [*arguments, "-device", f"isa-serial,index=3,iobase={address},irq={irq},chardev=spcr"]
+
+
+@pytest.fixture
+def dead_port(tmp_path):
+    """QEMU's arguments for a ttyS2 that never takes a byte: it leads to a full pipe."""
+    for end in ("in", "out"):
+        os.mkfifo(tmp_path / f"dead.{end}")
+    pipe = os.open(tmp_path / "dead.out", os.O_RDWR | os.O_NONBLOCK)
+    with contextlib.suppress(BlockingIOError):
+        while True:
+            os.write(pipe, bytes(4096))
+    yield [
+        "-chardev",
+        f"pipe,id=dead,path={tmp_path}/dead",
+        "-device",
+        "isa-serial,index=2,irq=7,chardev=dead",
+    ]
+    os.close(pipe)
+
+
+@pytest.fixture
+def serve_tls(tmp_path):
+    """Gives a server that is not yet started, and its certificate."""
+    with contextlib.ExitStack() as servers:
+
+        def make(address):
+            certificate, key = make_certificate(tmp_path, address)
+            server = Nginx(tmp_path / "tls", tls=(certificate, key))
+            servers.callback(server.stop)
+            return server, certificate
+
+        yield make
+
+
+def fill(stick):
+    for power in range(22, 8, -1):
+        with contextlib.suppress(RuntimeError):  # too large for what is left
+            stick.write(f"filler{power}", bytes(1 << power))
+
+
+def test_the_report_gets_out_past_a_full_stick_a_dead_port_and_a_server_that_is_down(
+    boot, nginx, serve_tls, dead_port, tmp_path
+):
+    collector, certificate = serve_tls(HOST_ADDRESS)
+    url = f"https://{HOST_ADDRESS}/reports/{TOKEN}/"
+    (nginx.boot / "lab.toml").write_text(
+        f'run.after = "poweroff"\n[report]\nurl = "{url}"\nca_file = "lab.pem"'
+    )
+    nginx.start()
+    stick = Stick.formatted(tmp_path / "stick.img", mib=4)
+    stick.write("lab.pem", certificate.read_bytes())
+    fill(stick)
+
+    machine = Machine(
+        network=Network({80: nginx.port, 443: collector.port}),
+        extra=[*port_that_only_spcr_names(tmp_path), *dead_port],
+    )
+    settings = (
+        f"lanecheck.config=http://{HOST_ADDRESS}/boot/lab.toml?key={TOKEN} lanecheck.report.token={TOKEN}"
+    )
+    guest = boot(machine, Direct(f"{SHORT_RUN} {settings} pnpacpi=off"), [stick])
+    guest.console.expect("Not uploaded yet, still trying")
+    guest.console.expect(VERDICT)
+    collector.start()
+    guest.console.expect("Uploaded ")
+    verdict = guest.console.expect(VERDICT)[1]
+    guest.wait_for_poweroff()
+
+    [folder] = (collector.reports / TOKEN).iterdir()
+    report = json.loads((folder / "report.json").read_text())
+    assert report["verdict"] == verdict
+    assert [it["status"] for it in report["results"]] == ["ok"]
+    assert (folder / "report.html").exists()
+    assert "NOT saved on the stick: No space left on device" in unwrapped(guest.console.text)
+    assert stick.report_folders() == []
+    assert (tmp_path / "spcr.log").read_text().endswith(f"LANECHECK VERDICT: {verdict}\n")
+    assert f"key={TOKEN}" in nginx.access_log.read_text()
+    for text in (guest.console.text, *(it.read_text() for it in folder.iterdir())):
+        assert TOKEN not in text
+
+
+@pytest.fixture
+def run_and_upload(image, tmp_path):
+    """Runs the image's program on the host, and gives all that it printed."""
+
+    def run(**report):
+        lines = [f"report.{key} = {json.dumps(value)}\n" for key, value in report.items()]
+        (tmp_path / "lanecheck.toml").write_text("".join(lines))
+        command = [shipped_program(image, tmp_path), "run", "--config", tmp_path / "lanecheck.toml"]
+        command += ["--profile", "emulator", "--only", "cpu.triad/node0/node0", "--out", tmp_path / "out"]
+        result = subprocess.run(command, capture_output=True, text=True, check=False, timeout=300)
+        assert (tmp_path / "out/report.json").exists(), result.stderr
+        assert TOKEN not in result.stdout + result.stderr
+        return unwrapped(result.stdout + result.stderr)
+
+    return run
+
+
+@pytest.mark.parametrize(("address", "trusted"), [("127.0.0.1", False), ("127.0.0.2", True)])
+def test_a_certificate_of_no_known_authority_or_for_another_host_is_refused(
+    run_and_upload, serve_tls, address, trusted
+):
+    server, certificate = serve_tls(address)
+    server.start()
+    authority = {"ca_file": str(certificate)} if trusted else {}
+    said = run_and_upload(url=f"https://127.0.0.1:{server.port}/reports/{TOKEN}", **authority)
+    assert re.search("NOT uploaded .*certificate", said)
+    assert list(server.reports.iterdir()) == []
+
+
+def test_a_url_that_names_a_file_gets_report_json_alone(run_and_upload, nginx, tmp_path):
+    nginx.start()
+    run_and_upload(url=f"http://127.0.0.1:{nginx.port}/reports/rack4.json?signature={TOKEN}")
+    assert [it.name for it in nginx.reports.iterdir()] == ["rack4.json"]
+    assert (nginx.reports / "rack4.json").read_bytes() == (tmp_path / "out/report.json").read_bytes()
+
+
+def test_a_refusal_is_told_and_not_tried_again(run_and_upload, nginx):
+    nginx.start()
+    assert "HTTP status 404" in run_and_upload(url=f"http://127.0.0.1:{nginx.port}/wrong/")
+    assert nginx.access_log.read_text().count("PUT") == 1
