@@ -50,8 +50,10 @@ std::vector<Counter> risen_between(const std::vector<Counter>& before, const std
   return risen;
 }
 
+}  // namespace
+
 // One cell: what to watch, and what was seen.
-struct Watch {
+struct CellWatch {
   std::vector<Hop> hops;
   std::vector<std::string> gpus;  // PCI addresses
 
@@ -68,8 +70,6 @@ struct Watch {
   std::vector<Counter> risen;
 };
 
-}  // namespace
-
 struct Monitor::State {
   using Lock = std::unique_lock<std::mutex>;
 
@@ -79,12 +79,12 @@ struct Monitor::State {
 
   std::mutex mutex;
   std::condition_variable changed;
-  std::shared_ptr<Watch> current;
+  std::shared_ptr<CellWatch> current;
   bool stopping = false;
   bool stopped = false;
 
   // The port's word counts where the two ends disagree, unless a hypervisor invented it.
-  std::vector<LinkSample> read_links(const Watch& watch) const {
+  std::vector<LinkSample> read_links(const CellWatch& watch) const {
     std::vector<LinkSample> samples;
     for (const auto& [device, port] : watch.hops) {
       Link link;
@@ -96,7 +96,7 @@ struct Monitor::State {
     return samples;
   }
 
-  std::vector<Counter> read_link_errors(const Watch& watch) const {
+  std::vector<Counter> read_link_errors(const CellWatch& watch) const {
     auto counters = nvml ? nvml->read_counters(watch.gpus, Nvml::Counters::link) : std::vector<Counter>();
     std::map<std::string, const PciDevice*> ends;
     for (const auto& [device, port] : watch.hops) {
@@ -111,7 +111,8 @@ struct Monitor::State {
 
   // Reads with the lock let go. Gives nothing unless the load lasted all through the reading.
   template <class Read>
-  static auto sample(Lock& lock, const Watch& watch, const Read& read) -> std::optional<decltype(read())> {
+  static auto sample(Lock& lock, const CellWatch& watch, const Read& read)
+      -> std::optional<decltype(read())> {
     if (!watch.under_load) return std::nullopt;
     const int load_changes = watch.load_changes;
     lock.unlock();
@@ -121,7 +122,7 @@ struct Monitor::State {
     return reading;
   }
 
-  void sample_until_end(Lock& lock, Watch& watch) {
+  void sample_until_end(Lock& lock, CellWatch& watch) {
     Clock::time_point links_due;
     Clock::time_point gpus_due;
     Clock::duration interval = first_interval / 2;
@@ -196,7 +197,7 @@ Monitor::~Monitor() {
 }
 
 void Monitor::begin_cell(const std::vector<int>& gpus, const std::vector<std::string>& devices) {
-  const auto watch = std::make_shared<Watch>();
+  const auto watch = std::make_shared<CellWatch>();
   for (const int index : gpus) {
     if (const Gpu* gpu = find_gpu(state_->inventory, index)) watch->gpus.push_back(gpu->pci);
   }
