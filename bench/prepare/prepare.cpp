@@ -40,7 +40,8 @@ struct Preparation::State {
         return arrange_together();
       default:
         step = Step::finished;
-        return arranger.online() ? PhaseName(phase_names::system_ram) : std::nullopt;
+        onlined = arranger.online();
+        return onlined ? PhaseName(phase_names::system_ram) : std::nullopt;
     }
   }
 
@@ -103,6 +104,7 @@ struct Preparation::State {
   Step step = Step::as_found;
   std::vector<RegionPlan> waiting;  // to be tested alone
   int rounds_alone = 0;
+  bool onlined = false;
 };
 
 Preparation::Preparation(const Inventory& found, const CxlSettings& settings, Permission permission,
@@ -135,12 +137,10 @@ std::optional<Arrangement> Preparation::next_phase() {
 
 void Preparation::restore() {
   State& state = *state_;
-  // The image is gone at the next boot, and until then its shell shows the machine as it was tested.
-  if (std::exchange(state.step, State::Step::restored) == State::Step::restored ||
-      state.permission.booted_image) {
-    return;
-  }
-  state.tuning.restore();
+  if (std::exchange(state.step, State::Step::restored) == State::Step::restored) return;
+  // Nothing outlives the image. It only frees the devices of a run that stopped at devdax, for another run.
+  if (state.permission.booted_image && state.onlined) return;
+  if (!state.permission.booted_image) state.tuning.restore();
   state.arranger.remove_all(IncidentKind::restore_failed);
 }
 

@@ -1,0 +1,269 @@
+"""CXL memory in every way that firmware hands it over. Boots are slow, so each holds several layouts."""
+
+import json
+import os
+import random
+from pathlib import Path
+
+from harness import REPO, Cxl, Direct, Expander, HostBridge, Machine, Switch, Window, fingerprint
+
+MIB = 1 << 20
+TOOLS = Path(os.environ.get("LANECHECK_TOOLS", REPO / "out/build/release"))
+CELLS = ["cpu.triad/node0/*", "memory.check/*"]
+FIRST_WINDOW = 0x1_1000_0000  # where QEMU puts it when all DRAM is under 4 GiB
+
+# Maps the first expander before any driver has loaded, and then starts the shipped init.
+FIRMWARE = b"""#!/bin/sh -e
+mkdir -p /dev /sys
+mount -t devtmpfs devtmpfs /dev
+mount -t sysfs sysfs /sys
+/test/commit_decoders 12 0000:0d:00.0 256
+umount /sys /dev
+exec /init
+"""
+
+
+def tool(name):
+    return {f"test/{name}": (TOOLS / name).read_bytes()}
+
+
+def soft_reserved(address, mib, was_ram=True):
+    """The kernel argument that marks a range as firmware does when it keeps memory aside."""
+    return f"memmap={mib}M%{address:#x}{'-1' if was_ram else ''}+0xefffffff"
+
+
+def advertised_figures():
+    """QEMU arguments for an HMAT: 100 GB/s to DRAM, and 10 GB/s to the first host bridge."""
+    arguments = ["-machine", "hmat=on", "-numa", "node,nodeid=1"]
+    arguments += ["-object", "acpi-generic-port,id=generic-port,pci-bus=bridge0,node=1"]
+    for node, bandwidth in enumerate(["100000M", "10000M"]):
+        entry = f"hmat-lb,initiator=0,target={node},hierarchy=memory,data-type=access"
+        arguments += [
+            "-numa",
+            f"{entry}-latency,latency=100",
+            "-numa",
+            f"{entry}-bandwidth,bandwidth={bandwidth}",
+        ]
+    return arguments
+
+
+def random_file(path, mib):
+    path.write_bytes(random.Random(path.name).randbytes(mib * MIB))
+    return path
+
+
+def codes(report, part):
+    return {it["code"] for it in report["findings"] if part in it["part_ids"]}
+
+
+def phases_of(report, test):
+    """The phase in which each target gave a figure for this test."""
+    results = [it for it in report["results"] if it["test"] == test]
+    assert [(it["id"], it["reason"]) for it in results if it["status"] != "ok"] == []
+    assert all(it["median"] > 0 for it in results)
+    return {it["targets"][0]: it["phase"] for it in results}
+
+
+def assert_written_and_checked(report, expected):
+    """`expected` gives the phase of each devdax device and CXL node.
+
+    Triad verifies what it wrote. The pattern check goes over each device once, when it first appears.
+    """
+    first = {(name, phase) for name, phase in expected.items() if phase.startswith(("as-found", "alone"))}
+    assert phases_of(report, "memory.check").items() >= first
+    assert phases_of(report, "cpu.triad").items() >= expected.items()
+    checks = [it for it in report["results"] if it["test"] == "memory.check"]
+    assert all(it["metrics"]["covered_bytes"] > 0 for it in checks)
+
+
+def cxl_nodes(report):
+    """The name of each CXL node, by its devices."""
+    nodes = [it for it in report["inventory"]["nodes"] if it["kind"] == "cxl"]
+    assert not any(it["movable_only"] or it["cpus"] for it in nodes)
+    return {"+".join(it["devices"]): f"node{it['id']}" for it in nodes}
+
+
+def test_unconfigured_devices_are_tested_alone_then_interleaved_then_as_ram(boot, stick):
+    bridges = [
+        HostBridge([Expander(), Expander()]),
+        HostBridge([Switch([Expander(), Expander()])]),  # one root port: one region at a time
+        HostBridge([Expander()]),
+        HostBridge([Expander()]),
+    ]
+    windows = [Window([0]), Window([1]), Window([2]), Window([3]), Window([3, 2])]
+    pair = ["0000:0d:00.0", "0000:0e:00.0"]
+    switched = ["0000:37:00.0", "0000:38:00.0"]
+    bridged = ["0000:5d:00.0", "0000:85:00.0"]
+    stick.configure({"run.only": CELLS})
+    boot(
+        Machine(cxl=Cxl(bridges, windows), extra=advertised_figures()), Direct(), [stick]
+    ).wait_for_poweroff()
+
+    report = stick.report()
+    assert report["incidents"] == []
+    assert report["verdict"] in ("PASS", "WARN"), report["findings"]
+    groups = ["+".join(it) for it in (pair, switched, bridged)]
+    nodes = cxl_nodes(report)
+    assert sorted(nodes) == groups
+    assert_written_and_checked(
+        report,
+        {f"dax@{it}": "alone" for it in pair + switched + bridged}
+        | {f"dax@{switched[1]}": "alone-2"}
+        | {f"dax@{it}": "interleaved" for it in groups}
+        | dict.fromkeys(nodes.values(), "system-ram"),
+    )
+    assert {f"weighted@node0+{it}" for it in nodes.values()} <= phases_of(report, "cpu.triad").keys()
+
+    targets = {it["name"]: it for phase in report["phases"] for it in phase["targets"]}
+    assert targets[f"dax@{groups[0]}"]["advertised"]["read_gb_s"] == 10
+    assert targets[f"dax@{groups[0]}"]["advertised"]["read_latency_ns"] > 100
+    assert targets[f"weighted@node0+{nodes[groups[0]]}"]["weights"] == [10, 1]
+
+    cxl = report["inventory"]["cxl"]
+    assert [it["devices"] for it in cxl["regions"]] == [pair, switched, bridged[::-1]]
+    assert [it["serial"] for it in cxl["devices"]] == [hex(it) for it in range(1, 7)]
+    assert cxl["capacity"]["advertised_bytes"] == cxl["capacity"]["online_bytes"] == 6 * 256 * MIB
+
+
+def test_what_firmware_set_up_is_adopted_and_persistent_memory_is_left_alone(boot, stick, tmp_path):
+    committed, mixed = "0000:0d:00.0", "0000:35:00.0"
+    hmem = 1024 * MIB  # all of node 1; node 2 is ordinary RAM without CPUs
+    files = {"pmem": random_file(tmp_path / "pmem", 256), "labels": random_file(tmp_path / "labels", 1)}
+    before = {name: fingerprint(path) for name, path in files.items()}
+    backends = []
+    for name, path in files.items():
+        backends += [
+            "-object",
+            f"memory-backend-file,id={name},mem-path={path},share=on,size={path.stat().st_size}",
+        ]
+    cxl = Cxl(
+        [HostBridge([Expander(), None]), HostBridge([Expander(options="persistent-memdev=pmem,lsa=labels")])]
+    )
+    cmdline = (
+        f"rdinit=/test/firmware {soft_reserved(FIRST_WINDOW, 256, was_ram=False)} {soft_reserved(hmem, 256)}"
+    )
+    stick.configure({"run.only": CELLS})
+    guest = boot(
+        Machine(cpuless_nodes_mib=[256, 512], cxl=cxl, extra=[*backends, "-S"]),
+        Direct(cmdline, files={"test/firmware": FIRMWARE, **tool("commit_decoders")}),
+        [stick],
+    )
+    # Before the driver binds, which erases the event.
+    device = {"path": "/machine/peripheral/cxl1"}
+    guest.qmp("cxl-inject-poison", {**device, "start": 0x800_0000, "length": 64})
+    event = {"log": "failure", "flags": 0, "dpa": 0x2000, "descriptor": 1, "type": 0, "transaction-type": 1}
+    guest.qmp("cxl-inject-dram-event", {**device, **event, "channel": 3})
+    guest.qmp("cont")
+    guest.wait_for_poweroff()
+
+    report = stick.report()
+    assert {name: fingerprint(path) for name, path in files.items()} == before
+    assert report["incidents"] == []
+    nodes = cxl_nodes(report)
+    assert sorted(nodes) == [committed, mixed]
+    assert_written_and_checked(
+        report,
+        {f"dax@{committed}": "as-found", f"dax@{hmem:#x}": "as-found", f"dax@{mixed}": "alone"}
+        | dict.fromkeys(nodes.values(), "system-ram"),
+    )
+    assert phases_of(report, "cpu.triad").items() >= {"node2": "as-found", "node1": "system-ram"}.items()
+    assert [it["kind"] for it in report["inventory"]["nodes"][:3]] == ["dram", "unknown", "unknown"]
+
+    regions = [
+        (it["devices"], it["made_by_run"], it["persistent"]) for it in report["inventory"]["cxl"]["regions"]
+    ]
+    assert regions == [([committed], False, False), ([mixed], True, False)]
+    assert [it["part"] for it in report["changes"] if it["what"] == "region"] == [mixed]
+    assert report["inventory"]["cxl"]["devices"][1]["persistent_bytes"] == 256 * MIB
+
+    for moment in ("health_before", "health_after"):
+        sound, faulty = report[moment]["cxl"]
+        assert (sound["poison"], sound["events"]) == ([], [])
+        assert [(it["device_address"], it["bytes"]) for it in faulty["poison"]] == [(0x800_0000, 64)]
+        assert [(it["type"], it["log"], it["device_address"]) for it in faulty["events"]] == [
+            ("dram", "failure", 0x2000)
+        ]
+    assert {"cxl_poison", "cxl_event", "memory_left_alone"} <= codes(report, mixed)
+    assert report["verdict"] == "FAIL"
+
+
+KEPT, NAMED, MOVABLE = 1024 * MIB, 1280 * MIB, 1536 * MIB  # on nodes 1, 2 and 3
+
+INSTALLED_SYSTEM = f"""
+rm /run/lanecheck/booted-image
+say() {{ echo "$1 $(tr -d '\\n')"; }}
+dax_at() {{ basename "$(dirname "$(grep -lx "$1" /sys/bus/dax/devices/*/resource)")"; }}
+quietly() {{ "$@" >/tmp/log 2>&1 || {{ cat /tmp/log; false; }}; }}
+machine() {{
+  cat /sys/devices/system/memory/auto_online_blocks /sys/bus/dax/drivers_autoprobe
+  cxl list --regions --idle --decoders 2>&1
+  daxctl list
+}}
+run() {{
+  exec lanecheck run --prepare --profile emulator --config /test/settings.toml --only 'cpu.*/node0/dax*' \\
+    --only 'memory.check/*' --out "$1" >/dev/null 2>&1
+}}
+
+movable=$(dax_at {MOVABLE:#x})
+quietly daxctl online-memory "$movable"
+/test/pin_probe 3 | say movable
+quietly daxctl offline-memory "$movable"
+quietly daxctl online-memory --no-movable "$movable"
+/test/pin_probe 3 | say non-movable
+
+quietly daxctl reconfigure-device --mode devdax "$(dax_at {KEPT:#x})"
+quietly daxctl reconfigure-device --mode devdax "$(dax_at {NAMED:#x})"
+echo online >/sys/devices/system/memory/auto_online_blocks
+machine | say before
+
+run /tmp/whole &
+wait $! || true
+say whole </tmp/whole/report.json
+machine | say after-whole
+
+run /tmp/stopped &
+until ls /sys/bus/cxl/devices | grep -q dax_region; do kill -0 $!; sleep 0.1; done
+kill -INT $!
+wait $! || true
+say stopped </tmp/stopped/report.json
+machine | say after-stopped
+"""
+
+
+def test_an_installed_system_is_put_back_and_pages_that_leave_a_movable_node_are_caught(boot, tmp_path):
+    data = random_file(tmp_path / "data", 128)
+    loaders = [it for at in (KEPT, NAMED) for it in ("-device", f"loader,file={data},addr={at},force-raw=on")]
+    machine = Machine(
+        cpuless_nodes_mib=[256, 256, 128, 512],
+        cxl=Cxl([HostBridge([Expander(), Expander()])]),
+        extra=[*loaders, "-no-shutdown"],
+    )
+    settings = f'[cxl]\nread_existing = true\noverwrite = ["dax@{NAMED:#x}"]\n'
+    cmdline = " ".join(soft_reserved(at, 128) for at in (KEPT, NAMED, MOVABLE))
+    files = {"test/settings.toml": settings.encode(), **tool("pin_probe")}
+    guest = boot(machine, Direct(cmdline, files, INSTALLED_SYSTEM, run_program=False))
+    said = dict(line.split(" ", 1) for line in guest.script_output().splitlines())
+
+    assert said["movable"].startswith("misplaced: ")
+    assert said["non-movable"] == "placed"
+
+    def is_intact(address):
+        guest.qmp("pmemsave", {"val": address, "size": 128 * MIB, "filename": str(tmp_path / "dump")})
+        return fingerprint(tmp_path / "dump") == fingerprint(data)
+
+    assert is_intact(KEPT)
+    assert not is_intact(NAMED)
+    assert said["before"] == said["after-whole"] == said["after-stopped"]
+
+    whole = json.loads(said["whole"])
+    assert whole["incidents"] == []
+    assert [it["name"] for it in whole["phases"]] == ["as-found", "alone", "interleaved"]
+    assert_written_and_checked(
+        whole, {f"dax@{NAMED:#x}": "as-found", "dax@0000:0d:00.0+0000:0e:00.0": "interleaved"}
+    )
+    assert f"dax@{KEPT:#x}" in phases_of(whole, "cpu.latency")
+
+    stopped = json.loads(said["stopped"])
+    assert stopped["verdict"] == "INCOMPLETE"
+    for report in (whole, stopped):
+        assert {(it["what"], it["restored"]) for it in report["changes"]} == {("region", True)}
