@@ -49,9 +49,9 @@ def test_the_exit_code_follows_the_verdict(lanecheck, modelled, scenario, verdic
     assert outcome(lanecheck("judge", modelled(scenario), "--strict")) == (verdict, strict_code)
 
 
-def test_judging_again_gives_the_same_bytes(lanecheck, modelled, tmp_path):
+def test_judging_again_gives_the_same_report(lanecheck, modelled, tmp_path):
     lanecheck("judge", modelled("troubled"), "--out", tmp_path)
-    assert (tmp_path / "report.json").read_bytes() == modelled("troubled").read_bytes()
+    assert json.loads((tmp_path / "report.json").read_text()) == json.loads(modelled("troubled").read_text())
     assert (tmp_path / "report.txt").read_text().endswith("LANECHECK VERDICT: FAIL\n")
 
 
@@ -85,7 +85,9 @@ def test_a_failed_write_leaves_the_input_as_it_was(lanecheck, modelled, tmp_path
 
     report = Path(shutil.copy(modelled("healthy"), tmp_path))
     config = settings(tmp_path, "[expect]\ngpus = 9\n")
-    done = lanecheck("judge", report, "--config", config, "--out", tmp_path, preexec_fn=allow_only_small_files)
+    done = lanecheck(
+        "judge", report, "--config", config, "--out", tmp_path, preexec_fn=allow_only_small_files
+    )
     assert done.returncode == 2
     assert "report.json" in done.stderr
     assert report.read_bytes() == modelled("healthy").read_bytes()
@@ -121,7 +123,9 @@ def test_the_tolerance_sets_the_floors(lanecheck, modelled):
     assert table["floors"]["gpu.h2d.ce/gpu0/node0"] == pytest.approx(figure * 0.75, abs=0.1)
 
 
-@pytest.mark.parametrize(("other", "why"), [("gpu_slow", "not a known-good unit"), ("vm", "not of alike machines")])
+@pytest.mark.parametrize(
+    ("other", "why"), [("gpu_slow", "not a known-good unit"), ("vm", "not of alike machines")]
+)
 def test_expect_refuses_a_unit_that_is_no_standard(lanecheck, modelled, other, why):
     done = lanecheck("expect", modelled("healthy"), modelled(other))
     assert (done.returncode, done.stdout) == (2, "")

@@ -134,7 +134,7 @@ Physics cpu_stream(const Report& report, const Links& links, const Figure& figur
   return physics;
 }
 
-Physics latency(const Figure& figure) {
+Physics latency(const Inventory& inventory, const Figure& figure) {
   const Target& target = *figure.target;
   if (target.nodes.size() > 1) return {};
   const double advertised = as_saved(target.advertised.read_latency_ns.value_or(0));
@@ -142,6 +142,7 @@ Physics latency(const Figure& figure) {
   if (figure.test->family == Family::gpu_latency) {
     expected = expectation_from(by_physics, "usual over PCIe", 1, figure.test->shares);
   } else if (target.kind == MemoryKind::dram) {
+    if (inventory.system.virtual_machine) return {};  // the host's page tables add an unknown amount
     expected = expectation_from(by_physics, "usual for DRAM", 1, thresholds::dram_latency);
   } else if (advertised >= thresholds::dram_latency.typical) {  // less leaves out the way through the host
     expected = expectation_from(by_physics, fmt::format("advertised as {} ns", format_figure(advertised)),
@@ -172,7 +173,7 @@ Physics physics_of(const Report& report, const Links& links, const Figure& figur
       return has_target ? cpu_stream(report, links, figure) : Physics{};
     case Family::gpu_latency:
     case Family::cpu_latency:
-      return has_target ? latency(figure) : Physics{};
+      return has_target ? latency(report.inventory, figure) : Physics{};
     case Family::group: {
       Physics physics{.limit = 0, .limit_basis = "the line rates of the GPUs' links"};
       for (const int index : figure.cell().gpus) {

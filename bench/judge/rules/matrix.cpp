@@ -50,6 +50,11 @@ class Witnesses {
     for (const auto& figure : inquiry.figures) {
       if (figure.judgement != Judgement::pass || figure.test->family == Family::group) continue;
       for (const auto& suspect : route_of(inquiry.inventory, inquiry.links, figure)) {
+        // An interleave hides a slow member.
+        if (suspect.kind == SuspectKind::expander &&
+            (figure.target->devices.size() > 1 || figure.target->nodes.size() > 1)) {
+          continue;
+        }
         offer(suspect, figure.cell().test, figure);
         if (figure.test->family == Family::cpu_stream && suspect.kind == SuspectKind::memory)
           offer(suspect, any_cpu_test, figure);

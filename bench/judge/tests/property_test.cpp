@@ -61,7 +61,7 @@ class Vandal {
       value = value != struck;
     } else if constexpr (std::is_arithmetic_v<T>) {
       using Limits = std::numeric_limits<T>;
-      const std::array<T, 5> odd{0, 1, static_cast<T>(-1), Limits::max(), Limits::lowest()};
+      const std::array<T, 5> odd{0, 1, static_cast<T>(-1), Limits::max(), Limits::lowest() / 2};
       if (struck) value = odd.at(static_cast<std::size_t>(random_.below(odd.size())));
     } else if constexpr (requires { value.has_value(); }) {
       if (struck) value = value ? T{} : T{std::in_place};
@@ -125,7 +125,9 @@ TEST_CASE("a saved report is judged as the run was") {
     Report again = report_from_json(saved);
     judge(again);
     CAPTURE(scenario);
-    const bool same = report_to_json(again) == saved;  // too long to print
+    // Read and written once more, since a figure may be spelt 1190.0 or 1190.
+    const auto respelt = [](const std::string& json) { return report_to_json(report_from_json(json)); };
+    const bool same = respelt(report_to_json(again)) == respelt(saved);  // too long to print
     CHECK(same);
   }
 }

@@ -241,9 +241,12 @@ TEST_CASE("what a CXL device says of itself") {
     return outcome(changed([&](Report& report) { change(report.health_after.cxl[0]); }));
   };
   CHECK(with([](auto& health) { health.poison = {{0x1000, 64, "Injected"}}; }) == "FAIL cxl_poison");
-  CHECK(with([](auto& health) { health.events = {{"memory_module", "informational"}}; }) == "PASS");
-  CHECK(with([](auto& health) { health.events = {{"dram", "informational"}}; }) == "WARN cxl_event");
-  CHECK(with([](auto& health) { health.events = {{"dram", "failure"}}; }) == "FAIL cxl_event");
+  CHECK(with([](auto& health) { health.events = std::vector{CxlEvent{"memory_module", "informational"}}; }) ==
+        "PASS");
+  CHECK(with([](auto& health) { health.events = std::vector{CxlEvent{"dram", "informational"}}; }) ==
+        "WARN cxl_event");
+  CHECK(with([](auto& health) { health.events = std::vector{CxlEvent{"dram", "failure"}}; }) ==
+        "FAIL cxl_event");
   CHECK(with([](auto& health) { health.alarms = {"maintenance_needed"}; }) == "WARN cxl_alarm");
   CHECK(with([](auto& health) { health.alarms = {"hw_replacement_needed"}; }) == "FAIL cxl_alarm");
   CHECK(with([](auto& health) { health.temperature_c = 95; }) == "WARN cxl_alarm");
