@@ -33,7 +33,8 @@ int count_levels(const TreePart& part) {
 }
 
 std::string state_class(const TreePart& part) {
-  return fmt::format("{} {}", name_of(part.kind), part.fault ? name_of(*part.fault) : "");
+  return fmt::format("{} {}", name_of(part.kind), part.fault ? name_of(*part.fault) : "") +
+         (part.speed_passed ? "" : " suspect");
 }
 
 std::string_view fault_word(const TreePart& part) {
@@ -122,11 +123,11 @@ std::string machine_drawing(const Report& report, const ShortNames& names) {
   std::string pictures;
   for (const auto& socket : sockets) pictures += socket_picture(socket, levels) + "\n";
   return text("p",
-              "Each link reads measured of expected: above it, the generation and lanes under load; below "
-              "it, the "
-              "bandwidth (for a GPU, copies from its nearest memory; for memory, triad). A part that a "
-              "finding names "
-              "has a heavy outline, a broken link line and the word FAIL or WARN.",
+              "Each link shows what was measured, then what was expected. Above it are the generation and "
+              "lanes; "
+              "below it is the bandwidth (for a GPU, copies from its nearest memory; for memory, triad). A "
+              "part "
+              "that a finding names has a heavy outline and the word FAIL or WARN.",
               "note") +
          element("div", pictures, "drawing");
 }

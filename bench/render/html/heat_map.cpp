@@ -31,10 +31,14 @@ std::string cell_markup(const Result* result, double largest, bool with_aside) {
     markup += text("b", judgement_word(result->judgement));
   }
   if (const auto& expected = result->expected) {
-    markup +=
-        text("i", fmt::format("{} {}", format_figure(expected->value), source_letter(expected->source)));
+    markup += text(
+        "i", fmt::format("{} {}", format_figure(expected->value), name_of(expected->source).substr(0, 3)));
   }
-  if (const std::string aside = aside_text(*result); with_aside && !aside.empty()) markup += text("i", aside);
+  if (std::string aside = escape_markup(aside_text(*result)); with_aside && !aside.empty()) {
+    // The two directions may take a line each, where the map would not fit otherwise.
+    if (const auto plus = aside.find('+', 1); plus != std::string::npos) aside.insert(plus, "<wbr>");
+    markup += element("i", aside);
+  }
   return fmt::format("<td class={}>{}", css_class, markup);
 }
 

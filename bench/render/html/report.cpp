@@ -13,7 +13,7 @@ namespace {
 
 using namespace html;
 
-constexpr std::size_t most_trouble_rows = 24;
+constexpr std::size_t most_trouble_rows = 12;
 
 struct Part {
   std::string_view id;

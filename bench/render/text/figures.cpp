@@ -27,6 +27,18 @@ std::string_view mark(Judgement judgement) {
   }
 }
 
+char source_letter(ExpectationSource source) {
+  switch (source) {
+    case ExpectationSource::physics:
+      return 'p';
+    case ExpectationSource::siblings:
+      return 's';
+    case ExpectationSource::settings:
+      break;
+  }
+  return 'e';
+}
+
 std::string cell_text(const Result* result) {
   if (result == nullptr) return ".";
   if (!figure_of(*result)) return std::string(name_of(result->status));

@@ -15,7 +15,7 @@ namespace {
 using namespace console;
 
 constexpr std::size_t screen_lines = 23;
-constexpr std::size_t most_trouble_rows = 12;
+constexpr std::size_t most_trouble_rows = 8;
 
 std::string tables(const std::vector<Table>& contents) {
   std::string text;
@@ -24,6 +24,8 @@ std::string tables(const std::vector<Table>& contents) {
 }
 
 std::string notice_text(const Notice& notice) { return paragraph(notice.label + ": ", notice.text); }
+
+bool is_note(const Finding* finding) { return finding->severity == Severity::info && !finding->untested; }
 
 std::string finding_head(const Finding& finding) {
   return paragraph(fmt::format("{} ", finding_label(finding)),
@@ -67,9 +69,10 @@ std::string findings_within(const Report& report, std::size_t room) {
     const Finding& finding = *findings[shown];
     const std::string message = finding_head(finding) + paragraph("  ", finding.message);
     const std::string action = finding.action.empty() ? "" : paragraph("  Next: ", finding.action);
-    // The gravest may crowd out the others, but never the line that counts them.
-    const std::size_t reserved = shown == 0 ? std::min<std::size_t>(others, 3) : others;
-    std::string entry = finding.severity == Severity::info && !finding.untested ? "" : message + action;
+    // The gravest may crowd out the others, and any may crowd out notes, but never the line that counts them.
+    const auto notes = static_cast<std::size_t>(std::ranges::count_if(findings, is_note));
+    const std::size_t reserved = std::min(others, shown == 0 ? 3 : others - std::min(others, notes) + 1);
+    std::string entry = is_note(&finding) ? "" : message + action;
     if (count_lines(entry) + reserved > room) entry = message;
     if (entry.empty() || count_lines(entry) + reserved > room) {
       entry = line(

@@ -123,11 +123,12 @@ Table dimm_table(const Inventory& inventory) {
   for (const auto& dimm : inventory.dimms) {
     alike[{number_text(dimm.socket), module_text(dimm)}].push_back(dimm.locator);
   }
-  Table table{.title = "DIMMs", .header = {"Socket", "Count", "Module", "Slots"}};
+  Table table{.title = "DIMMs"};
   for (const auto& [kind, locators] : alike) {
-    table.rows.push_back({kind.first, std::to_string(locators.size()), kind.second, join(locators, ", ")});
+    add_fact(table, kind.first.empty() ? "Slots" : "Socket " + kind.first,
+             fmt::format("{} x {}: {}", locators.size(), kind.second, join(locators, ", ")));
   }
-  return without_empty_columns(table);
+  return table;
 }
 
 std::string power_text(const Gpu& gpu) {

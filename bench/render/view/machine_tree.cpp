@@ -20,8 +20,10 @@ std::string speed_text(const Result* result) {
   if (result == nullptr) return "not measured";
   if (!figure_of(*result)) return std::string(name_of(result->status));
   const std::string expected = result->expected ? figure_text(result->expected->value) : "";
-  return fmt::format("{} {}", join_known({figure_text(result->median), expected}, " of "), result->unit);
+  return fmt::format("{} {}", join_known({figure_text(result->median), expected}, " vs "), result->unit);
 }
+
+bool passed(const Result* result) { return result != nullptr && result->judgement == Judgement::pass; }
 
 class TreeBuilder {
  public:
@@ -181,7 +183,8 @@ class TreeBuilder {
          .link = path.empty() ? "link unknown"
                               : link_text(path[0], expect.gpu_link_speed, expect.gpu_link_width, true),
          .speed = gpu.state == GpuState::ready ? speed_text(copy) : spaced(name_of(gpu.state)),
-         .fault = fault_of({name, gpu.pci})},
+         .fault = fault_of({name, gpu.pci}),
+         .speed_passed = passed(copy)},
         path, gpu.node);
   }
 
@@ -203,7 +206,9 @@ class TreeBuilder {
       });
       if (alone == phase.targets.end()) continue;
       part.name += " " + names_(alone->name);
-      part.speed = speed_text(cpu_result(alone->near_node, alone->name));
+      const Result* triad = cpu_result(alone->near_node, alone->name);
+      part.speed = speed_text(triad);
+      part.speed_passed = passed(triad);
       break;
     }
     attach(std::move(part), path, device.near_node);

@@ -16,9 +16,10 @@ struct TreePart {
   PartKind kind = PartKind::socket;
   std::string name;
   std::vector<std::string> facts;
-  std::string link;               // to the part above: "Gen5 x8 of Gen5 x16"
-  std::string speed;              // over that link: "28.1 of 55.0 GB/s"
+  std::string link;               // to the part above: "Gen5 x8 of x16"
+  std::string speed;              // over that link: "28.1 vs 55.0 GB/s"
   std::optional<Severity> fault;  // fail or warn, where a finding names the part
+  bool speed_passed = false;      // then a fault is shown on the part, and not on its link
   std::vector<TreePart> below;
 };
 

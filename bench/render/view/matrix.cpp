@@ -84,16 +84,4 @@ std::string common_path(const TestResults& test) {
   return asides.size() == 1 ? *asides.begin() : "";
 }
 
-char source_letter(ExpectationSource source) {
-  switch (source) {
-    case ExpectationSource::physics:
-      return 'p';
-    case ExpectationSource::siblings:
-      return 's';
-    case ExpectationSource::settings:
-      break;
-  }
-  return 'e';
-}
-
 }  // namespace lanecheck

@@ -28,7 +28,4 @@ std::string aside_text(const Result& result);
 // nvlink or pcie, if the same one carried every figure of the test.
 std::string common_path(const TestResults& test);
 
-// p, s or e.
-char source_letter(ExpectationSource source);
-
 }  // namespace lanecheck

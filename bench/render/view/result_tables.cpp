@@ -39,7 +39,7 @@ Table together_table(const Report& report, const ShortNames& names) {
     const auto fairness = metric_of(result, "fairness");
     table.rows.push_back({names(result.cell.id), figure_text(figure_of(result)),
                           std::string(outcome_text(result)), expected_briefly(result),
-                          fairness ? fmt::format("{:.2f}", *fairness) : "", join_known(each, " ")});
+                          fairness ? fmt::format("{:.2f}", *fairness) : "", join_known(each)});
   }
   return without_empty_columns(table);
 }
