@@ -47,6 +47,7 @@ int slot_width(const Inventory& inventory, const LinkState& link) {
 // Only a cell that fills the link keeps it awake, and a sample that its own figure disproves was taken idle.
 std::map<std::string, std::vector<Rate>> samples_under_load(const Report& report) {
   std::map<std::string, std::vector<Rate>> samples;
+  std::map<std::string, std::size_t> false_samples;
   for (const auto& result : report.results) {
     if (result.telemetry.links.empty() || result.status != Status::ok) continue;
     const TestTraits& test = traits_of(result.cell.test);
@@ -57,9 +58,13 @@ std::map<std::string, std::vector<Rate>> samples_under_load(const Report& report
       const Rate rate{sample.speed_gts, sample.width};
       const bool disproved =
           gpu != nullptr && gpu->pci == sample.address && each_way > rate.gb_s() * thresholds::timing_slack;
+      if (rate.known() && disproved) ++false_samples[sample.address];
       if (rate.known() && !disproved) samples[sample.address].push_back(rate);
     }
   }
+  // A reading that is mostly false, as a hypervisor's may be, is no truer in the slower cells.
+  std::erase_if(samples,
+                [&](const auto& entry) { return false_samples[entry.first] >= entry.second.size(); });
   return samples;
 }
 

@@ -157,7 +157,14 @@ void find_unused_limits(Inquiry& inquiry) {
 
   Finding& finding = inquiry.add(unused, {"[expect]", {"expect"}},
                                  fmt::format("No cell of this run matches {}.", list_some(patterns, 4)));
-  if (report.run.partial) set_effect(finding, note);
+  // One table may serve several profiles, and not every profile runs every test.
+  const auto of_a_test_not_run = [&](const std::string& pattern) {
+    const std::string test = pattern.substr(0, pattern.find('/'));
+    return traits_of(test).has_defaults() && std::ranges::none_of(report.results, [&](const Result& result) {
+             return result.cell.test == test;
+           });
+  };
+  if (report.run.partial || std::ranges::all_of(patterns, of_a_test_not_run)) set_effect(finding, note);
 }
 
 void examine(Inquiry& inquiry) {

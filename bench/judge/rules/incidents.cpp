@@ -70,9 +70,9 @@ Reading reading_of(IncidentKind kind) {
     case IncidentKind::cut_short:
       return {run_cut_short, "The run never finished"};
     case IncidentKind::stick_problem:
-      return {stick_problem, "The stick could not be used"};
+      return {stick_problem, "A problem with the stick"};
     case IncidentKind::network_problem:
-      return {network_problem, "The network could not be used"};
+      return {network_problem, "A problem with the network"};
     case IncidentKind::interrupted:
       break;
   }

@@ -23,6 +23,14 @@ TEST_CASE("case 18: Gen1 while idle, Gen5 under load") {
     if (cell.gpus == std::vector{0}) measurement.telemetry.links = {{address, 2.5, 16}};
   };
   CHECK(outcome(run_on(server)) == "PASS");
+
+  // Nor is a reading believed in the one slow cell, when the fast ones disprove it.
+  server = virtual_machine();
+  server.tamper = [](const Cell&, int, Measurement& measurement) {
+    for (auto& link : measurement.telemetry.links) link.speed_gts = 16;
+  };
+  give(server, "gpu.h2d.sm/*", 31);
+  CHECK(outcome(run_on(server)) == "PASS");
 }
 
 TEST_CASE("case 19: an x16 GPU in a slot wired x8") {

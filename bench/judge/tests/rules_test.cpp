@@ -139,6 +139,7 @@ TEST_CASE("floors and ceilings: the most exact pattern governs, and one that mat
   CHECK(outcome(judged(healthy(), {.floors = {{"gpu.local", 9000}, {"gpu.local/gpu*", 1}}})) == "PASS");
   CHECK(judged(healthy(), {.ceilings = {{"cpu.latency/node0/node0", 100}}}).verdict == Verdict::FAIL);
   CHECK(outcome(judged(healthy(), {.floors = {{"gpu.h2d.cee/*", 50}}})) == "WARN expectation_unused");
+  CHECK(outcome(judged(healthy(), {.floors = {{"gpu.duplex.ce/*", 50}}})) == "PASS");
 }
 
 TEST_CASE("the inventory is held to [expect]") {
