@@ -8,6 +8,7 @@ BAD_TLP = 0x40
 
 
 def test_a_narrow_link_and_an_aer_error_are_named(boot, stick):
+    # QEMU trains a link to all that both ends can do, so the x16 device gets a narrow port.
     ports = ["x-speed=32,x-width=4", GEN5_X16, GEN5_X16]
     cxl = Cxl([HostBridge([Expander(options=GEN5_X16, port_options=it) for it in ports])])
     stick.configure({"run.only": ["cpu.*/node0/node0"], "cxl.hands_off": True})
@@ -23,5 +24,5 @@ def test_a_narrow_link_and_an_aer_error_are_named(boot, stick):
         address: [it["code"] for it in serious if address in it["part"]]
         for address in (NARROW, NOISY, HEALTHY)
     }
-    assert named == {NARROW: ["link_narrow"], NOISY: ["aer_correctable"], HEALTHY: []}
+    assert named == {NARROW: ["slot_narrow"], NOISY: ["link_errors"], HEALTHY: []}
     assert report["verdict"] != "PASS"

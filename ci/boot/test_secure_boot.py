@@ -20,6 +20,7 @@ def test_it_boots_and_reports_that_the_unsigned_driver_was_rejected(boot, stick)
     report = stick.report()
     assert [it["status"] for it in report["results"]] == ["ok"]
     assert report["inventory"]["configuration"]["secure_boot"] is True
+    assert report["inventory"]["driver"]["state"] == "signature_rejected"
     assert "Key was rejected" in report["inventory"]["driver"]["message"]
 
 
