@@ -115,8 +115,8 @@ def test_unconfigured_devices_are_tested_alone_then_interleaved_then_as_ram(boot
     assert {f"weighted@node0+{it}" for it in nodes.values()} <= phases_of(report, "cpu.triad").keys()
 
     targets = {it["name"]: it for phase in report["phases"] for it in phase["targets"]}
-    assert targets[f"dax@{groups[0]}"]["advertised"]["read_gb_s"] == 10
-    assert targets[f"dax@{groups[0]}"]["advertised"]["read_latency_ns"] > 100
+    assert targets[nodes[groups[0]]]["advertised"]["read_gb_s"] == 10
+    assert targets[nodes[groups[0]]]["advertised"]["read_latency_ns"] > 100
     assert targets[f"weighted@node0+{nodes[groups[0]]}"]["weights"] == [10, 1]
 
     cxl = report["inventory"]["cxl"]
