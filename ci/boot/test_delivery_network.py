@@ -1,11 +1,13 @@
 """Settings from a server and the report to one, through a real nginx with the shipped example."""
 
 import contextlib
+import http.server
 import json
 import os
 import re
 import struct
 import subprocess
+import threading
 
 import pytest
 from delivery import SHORT_RUN, TOKEN, VERDICT, make_certificate, shipped_program, unwrapped
@@ -143,3 +145,25 @@ def test_a_refusal_is_told_and_not_tried_again(run_and_upload, nginx):
     nginx.start()
     assert "HTTP status 404" in run_and_upload(url=f"http://127.0.0.1:{nginx.port}/wrong/")
     assert nginx.access_log.read_text().count("PUT") == 1
+
+
+def test_a_busy_server_is_tried_again_and_each_try_bears_the_token(run_and_upload):
+    seen = []
+
+    class BusyAtFirst(http.server.BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
+        def do_PUT(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            seen.append(self.headers["Authorization"])
+            self.send_response(503 if len(seen) == 1 else 201)
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+
+    token = TOKEN + '"\\'
+    with http.server.HTTPServer(("127.0.0.1", 0), BusyAtFirst) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        said = run_and_upload(url=f"http://127.0.0.1:{server.server_port}/a.json", token=token)
+        server.shutdown()
+    assert "Uploaded report.json" in said
+    assert seen == [f"Bearer {token}"] * 2

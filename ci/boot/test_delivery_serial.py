@@ -76,3 +76,19 @@ def test_ttys1_alone_is_enough(boot, image, tmp_path):
     console.expect(VERDICT)
     console.send("poweroff\r")
     guest.wait_for_poweroff()
+
+
+def test_the_shell_entry_runs_nothing_and_leaves_the_stick_alone(boot, tmp_path):
+    stick = Stick.formatted(tmp_path / "stick.img", mib=8)
+    before = fingerprint(stick.path)
+    guest = boot(Machine(), Direct("lanecheck.shell"), [stick])
+    guest.console.expect("root shell")
+    guest.console.expect("# ")
+    guest.console.send("lanecheck boot; exit\r")
+    guest.console.expect("running already")
+    guest.console.expect("type a word and Enter: shell, reboot, poweroff")
+    assert "root shell" in guest.screen_text()
+    guest.console.send("poweroff\r")
+    guest.wait_for_poweroff()
+    assert "VERDICT" not in guest.console.text
+    assert fingerprint(stick.path) == before

@@ -85,6 +85,7 @@ def test_a_power_cut_becomes_a_report_at_the_next_boot(boot, stick, tmp_path):
     assert not [*recovered.glob("run.journal"), *latest.glob("run.journal"), *latest.glob("*.part")]
 
     wait_for_screen(guest, "safe to pull")
+    guest.qmp("screendump", {"filename": str(guest.folder / "verdict.png"), "format": "png"})
     guest.hmp("sendkey d")
     wait_for_screen(guest, "report.txt")
     guest.hmp("sendkey q")
