@@ -113,8 +113,12 @@ Table findings_table(const Fleet& fleet) {
     for (const auto& kind : kinds) bearers[kind].push_back(machine.name);
   }
   std::vector<std::pair<Kind, std::vector<std::string>>> ranked(bearers.begin(), bearers.end());
-  std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second.size(); });
-  Table table{.title = "Findings by frequency", .header = {"Finding", "Severity", "Machines", "On"}};
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) {
+    return std::pair(std::get<Severity>(entry.first) != Severity::info, entry.second.size());
+  });
+  Table table{.title = "Findings by frequency",
+              .note = "Notes come last.",
+              .header = {"Finding", "Severity", "Machines", "On"}};
   for (const auto& [kind, names] : ranked) {
     const auto& [waived, severity, code] = kind;
     table.rows.push_back({code, std::string(waived ? "waived" : name_of(severity)),

@@ -25,6 +25,14 @@ std::vector<Table> shown_tables(const Fleet& fleet) {
   return tables;
 }
 
+Table first_rows(Table table, std::size_t most) {
+  if (table.rows.size() <= most) return table;
+  table.note += fmt::format("{}The first {} of {}; the CSV files of --out have them all.",
+                            table.note.empty() ? "" : " ", most, table.rows.size());
+  table.rows.resize(most);
+  return table;
+}
+
 std::vector<std::string> remarks(const Fleet& fleet) {
   auto remarks = caveats(fleet);
   if (std::ranges::any_of(fleet.groups, &Group::figures_compared) &&
@@ -46,7 +54,7 @@ std::string render_text(const Fleet& fleet) {
   for (auto& table : shown_tables(fleet)) {
     if (table.rows.empty()) continue;
     text += console::heading(std::exchange(table.title, ""));
-    text += console::table(shortened(table, most_terminal_rows));
+    text += console::table(first_rows(table, most_terminal_rows));
   }
   if (!fleet.pair && fleet.machines.size() <= most_terminal_rows) {
     Table machines = machines_table(fleet);
@@ -79,7 +87,7 @@ std::string render_html(const Fleet& fleet) {
     const std::string heading = std::exchange(table.title, "");
     std::string id = lower_case(heading);
     std::ranges::replace(id, ' ', '-');
-    body += html::section(id, heading, html::table(shortened(table, most_page_rows)));
+    body += html::section(id, heading, html::table(first_rows(table, most_page_rows)));
   }
   return html::page(title, body);
 }

@@ -150,7 +150,11 @@ TEST_CASE("an even split is shown as one, with no side blamed") {
 TEST_CASE("machines with placeholder serial numbers and clocks at 1970 are told apart") {
   const std::vector<std::function<void(Inventory&)>> left_to_go_by{
       [](Inventory& i) { i.gpus.clear(); }, [](Inventory& i) { i.system.mac = ""; },
-      [](Inventory& i) { i = {.system = {.serial = "Default string", .hostname = "lanecheck"}}; }};
+      [](Inventory& i) {
+        i = {.system = {.serial = "Default string",
+                        .uuid = "03000200-0400-0500-0006-000700080009",
+                        .hostname = "lanecheck"}};
+      }};
   for (const char* serial : {"To Be Filled By O.E.M.", "a placeholder that we have never seen"}) {
     for (const auto& blank : left_to_go_by) {
       Lab lab;
