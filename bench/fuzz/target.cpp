@@ -1,0 +1,130 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "boot/requests.hpp"
+#include "boot/serial_ports.hpp"
+#include "core/encoding.hpp"
+#include "core/error.hpp"
+#include "core/report_json.hpp"
+#include "core/secrets.hpp"
+#include "core/text.hpp"
+#include "deliver/capture.hpp"
+#include "deliver/dump.hpp"
+#include "deliver/encoding.hpp"
+#include "deliver/journal.hpp"
+#include "fleet/outputs.hpp"
+#include "fuzz/fuzz.hpp"
+#include "judge/judge.hpp"
+#include "render/render.hpp"
+#include "settings/settings.hpp"
+#include "survey/firmware/smbios.hpp"
+
+namespace lanecheck::fuzz {
+namespace {
+
+void require(bool holds, const char* promise) {
+  if (holds) return;
+  fmt::print(stderr, "broken promise: {}\n", promise);
+  std::abort();
+}
+
+void check_console_text(std::string_view text) {
+  for (const auto line : split(text, '\n')) {
+    require(line.size() <= 80 && printable(line) == line,
+            "console text is printable ASCII within 80 columns");
+  }
+}
+
+// Throws nothing for a report that was accepted.
+void use_report(Report report) noexcept {  // NOLINT(*-exception-escape): an exception is a finding
+  fleet::CellNames names;
+  std::vector digests{fleet::digest_of(report, names)};
+  // `render` takes the judgements as the file has them, and `judge` makes its own.
+  for (const bool judged : {false, true}) {
+    if (judged) judge(report);
+    for (const auto& format : formats()) require(!format.render(report).empty(), "every format gives output");
+    check_console_text(render_summary(report));
+  }
+  const std::string text = render_text(report);
+  check_console_text(text);
+  require(text.substr(text.find("LANECHECK VERDICT:")) ==
+              fmt::format("LANECHECK VERDICT: {}\n", name_of(report.verdict)),
+          "the last line, and no other, is the verdict");
+
+  digests.push_back(fleet::digest_of(report_from_json(report_to_json(report)), names));
+  const auto fleet = fleet::analyse(digests);
+  check_console_text(fleet::render_text(fleet));
+  fleet::render_html(fleet);
+  fleet::render_csv_files(fleet);
+}
+
+// Few edits would get past a checksum, so each line is given a good one.
+std::string with_checksums(std::string_view records) {
+  std::string journal;
+  for (const auto record : split(records, '\n'))
+    journal += fmt::format("{:08x} {}\n", crc32_of(record), record);
+  return journal;
+}
+
+bool try_capture(std::string_view log) {
+  const auto dumps = read_capture(log).dumps;
+  const auto again = read_capture(join(dump_lines(log), "\r\n")).dumps;
+  require(again.size() == 1 && again[0].report_json == log, "whatever is dumped is recovered byte for byte");
+  return std::ranges::any_of(dumps, [](const CapturedDump& dump) { return !dump.report_json.empty(); });
+}
+
+bool try_parser(Parser parser, std::string_view bytes) {
+  Settings settings;
+  switch (parser) {
+    case Parser::settings:
+      without_secrets(parse_settings(bytes, "input"));
+      break;
+    case Parser::kernel_command_line:
+      redact_urls(bytes);
+      apply_kernel_command_line(settings, bytes);
+      break;
+    case Parser::report:
+      use_report(report_from_json(to_utf8(std::string(bytes))));
+      break;
+    case Parser::journal:
+      use_report(report_from_journal(with_checksums(bytes) + std::string(bytes)));
+      break;
+    case Parser::capture:
+      return try_capture(bytes);
+    case Parser::smbios: {
+      const Smbios smbios = parse_smbios(bytes, static_cast<int>(bytes.size() % 5));
+      check_console_text(
+          render_inventory({.system = smbios.system, .dimms = smbios.dimms, .slots = smbios.slots}));
+      return !smbios.dimms.empty();
+    }
+    case Parser::spcr:
+      return parse_spcr(bytes).has_value();
+    case Parser::serial_keys:
+      parse_line_numbers(bytes.substr(bytes.rfind(' ') + 1), 100);
+      return !WordReader().read(bytes, 0).empty();
+  }
+  return true;
+}
+
+}  // namespace
+
+bool try_input(std::string_view input) {
+  if (input.empty()) return false;
+  const auto parser = static_cast<Parser>(static_cast<unsigned char>(input[0]) % names_of<Parser>().size());
+  // With nothing after it, so that AddressSanitizer sees a read past the end.
+  const std::vector<char> bytes(input.begin() + 1, input.end());
+  try {
+    return try_parser(parser, {bytes.data(), bytes.size()});
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace lanecheck::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  lanecheck::fuzz::try_input(std::string(data, data + size));
+  return 0;
+}
