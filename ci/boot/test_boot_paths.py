@@ -99,7 +99,7 @@ def test_pxe_under_uefi_by_http_needs_no_stick(boot, image, nginx):
     menu.choose_in_ipxe(guest.console, "Fallback")
     guest.wait_for_poweroff()
 
-    (uploaded,) = nginx.reports.rglob("*.json")
+    (uploaded,) = nginx.reports.rglob("report.json")
     report = json.loads(uploaded.read_text())
     assert [(it["id"], it["status"]) for it in report["results"]] == [(CELL, "ok")]
     assert report["inventory"]["configuration"]["command_line"].endswith("efi=nosoftreserve")
