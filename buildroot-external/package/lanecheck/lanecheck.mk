@@ -25,6 +25,9 @@ LANECHECK_CONF_OPTS = \
 # CMake 3.25 does not find the runtime where conda puts it.
 LANECHECK_CONF_OPTS += -DCUDA_CUDART=$(LANECHECK_CUDA)/targets/x86_64-linux/lib/libcudart.so
 
+# ccache makes the sysroot's path relative, and CMake then misreads the compiler's own include path.
+LANECHECK_CONF_ENV = CCACHE_DISABLE=1
+
 define LANECHECK_COPY_CUDA_LICENSE
 	cp -r $(LANECHECK_CUDA)/share/licenses/cuda $(@D)
 endef
