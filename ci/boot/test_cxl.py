@@ -196,11 +196,12 @@ dax_at() {{ basename "$(dirname "$(grep -lx "$1" /sys/bus/dax/devices/*/resource
 quietly() {{ "$@" >/tmp/log 2>&1 || {{ cat /tmp/log; false; }}; }}
 machine() {{
   cat /sys/devices/system/memory/auto_online_blocks /sys/bus/dax/drivers_autoprobe
-  cxl list --regions --idle --decoders 2>&1
+  cat /sys/bus/cxl/devices/decoder*/dpa_size
+  cxl list --regions --idle 2>&1
   daxctl list
 }}
 run() {{
-  exec lanecheck run --prepare --profile emulator --config /test/settings.toml --only 'cpu.*/node0/dax*' \\
+  exec lanecheck run --prepare --profile emulator --config /test/settings.toml --only 'cpu.triad/*/dax*' \\
     --only 'memory.check/*' --out "$1" >/dev/null 2>&1
 }}
 
@@ -215,6 +216,9 @@ quietly daxctl reconfigure-device --mode devdax "$(dax_at {KEPT:#x})"
 quietly daxctl reconfigure-device --mode devdax "$(dax_at {NAMED:#x})"
 echo online >/sys/devices/system/memory/auto_online_blocks
 machine | say before
+
+lanecheck run --config /test/settings.toml --only '*/dax@{KEPT:#x}' --out /tmp/read >/dev/null 2>&1 || true
+say read </tmp/read/report.json
 
 run /tmp/whole &
 wait $! || true
@@ -255,13 +259,15 @@ def test_an_installed_system_is_put_back_and_pages_that_leave_a_movable_node_are
     assert not is_intact(NAMED)
     assert said["before"] == said["after-whole"] == said["after-stopped"]
 
+    read = [(it["id"], it["status"]) for it in json.loads(said["read"])["results"]]
+    assert read == [(f"cpu.read/node0/dax@{KEPT:#x}", "ok")]
+
     whole = json.loads(said["whole"])
     assert whole["incidents"] == []
     assert [it["name"] for it in whole["phases"]] == ["as-found", "alone", "interleaved"]
     assert_written_and_checked(
         whole, {f"dax@{NAMED:#x}": "as-found", "dax@0000:0d:00.0+0000:0e:00.0": "interleaved"}
     )
-    assert f"dax@{KEPT:#x}" in phases_of(whole, "cpu.latency")
 
     stopped = json.loads(said["stopped"])
     assert stopped["verdict"] == "INCOMPLETE"
