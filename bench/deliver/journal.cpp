@@ -28,7 +28,7 @@ class Replay {
  public:
   void read(std::string_view kind, std::string_view content) {
     if (kind == "report") {
-      report_ = from_json_line<Report>(content);
+      report_ = report_from_json(content);
       positions_.clear();
       for (std::size_t i = 0; i < report_->results.size(); ++i) positions_[report_->results[i].cell.id] = i;
     } else if (kind == "start") {

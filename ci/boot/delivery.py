@@ -6,7 +6,7 @@ from pathlib import Path
 from harness import Image, cpio
 
 SHORT_RUN = "lanecheck.run.profile=emulator lanecheck.run.only=cpu.triad/*"
-LONG_RUN = "lanecheck.run.profile=emulator"
+ENDLESS_RUN = "lanecheck.run.profile=soak lanecheck.run.only=cpu.read/*,cpu.write/*,cpu.triad/*"
 VERDICT = r"^LANECHECK VERDICT: (\w+)\n"
 TOKEN = "s3cr3t-t0k3n"
 

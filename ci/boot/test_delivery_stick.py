@@ -5,10 +5,11 @@ import re
 import subprocess
 import time
 
-from delivery import LONG_RUN, SHORT_RUN, VERDICT, unwrapped
+from delivery import ENDLESS_RUN, SHORT_RUN, VERDICT, unwrapped
 from harness import Direct, Machine, Stick, fingerprint
 
-THIRD_CELL = r"^\[3/\d+\] start (\S+)$"
+SMALL = Machine(socket_mib=640)  # buffers shrink to fit, which keeps the soak's cells short
+THIRD_CELL =  r"^\[3/\d+\] start (\S+)$"
 
 
 def bystanders(folder):
@@ -51,7 +52,7 @@ def wait_for_screen(guest, text):
 def test_a_power_cut_becomes_a_report_at_the_next_boot(boot, stick, tmp_path):
     others = bystanders(tmp_path)
     before = [fingerprint(it.path) for it in others]
-    guest = boot(Machine(), Direct(LONG_RUN), [*others, stick])
+    guest = boot(SMALL, Direct(ENDLESS_RUN), [*others, stick])
     guest.console.expect(THIRD_CELL)
     guest.cut_power()
     started = re.findall(r"^\[\d+/\d+\] start (\S+)\n", guest.console.text, re.MULTILINE)
@@ -99,7 +100,7 @@ def test_a_power_cut_becomes_a_report_at_the_next_boot(boot, stick, tmp_path):
 def test_a_stick_that_is_pulled_and_put_back_gets_the_report(boot, tmp_path):
     stick = Stick.formatted(tmp_path / "stick.img")
     spare = Stick.formatted(tmp_path / "spare.img")
-    guest = boot(Machine(), Direct(LONG_RUN), [stick])
+    guest = boot(SMALL, Direct(ENDLESS_RUN), [stick])
     guest.console.expect(THIRD_CELL)
     guest.qmp("device_del", {"id": "stick0"})
     guest.console.expect("The stick takes no more results")
