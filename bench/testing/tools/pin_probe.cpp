@@ -1,5 +1,5 @@
-// pin_probe NODE: pins a buffer on the node as a GPU driver would, and says what the placement check makes of it.
-// Registering it with io_uring takes the same long-term pin, and needs no GPU.
+// pin_probe NODE: pins a buffer on the node as a GPU driver would, and says what the placement check makes of
+// it. Registering it with io_uring takes the same long-term pin, and needs no GPU.
 #include <fmt/core.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -23,7 +23,8 @@ void pin_for_long(lanecheck::Span memory) {
   std::array<std::uint64_t, 15> parameters{};
   const long ring = ::syscall(io_uring_setup, 1, parameters.data());
   const iovec range{memory.data(), memory.size()};
-  if (ring < 0 || ::syscall(io_uring_register, ring, register_buffers, &range, 1) != 0) lanecheck::throw_errno("cannot pin");
+  if (ring < 0 || ::syscall(io_uring_register, ring, register_buffers, &range, 1) != 0)
+    lanecheck::throw_errno("cannot pin");
 }
 
 }  // namespace
@@ -36,7 +37,7 @@ int main(int argc, char** argv) {
     const Buffer buffer({.name = node_name(node), .nodes = {node}, .buffer_bytes = MiB}, 0, team);
     pin_for_long(buffer.whole());
     try {
-      prove_placement(buffer.mapping(), buffer.whole(), team, Thoroughness::every_page);
+      prove_placement(buffer.mapping(), buffer.whole(), Thoroughness::every_page);
       fmt::print("placed\n");
     } catch (const CellFailure& failure) {
       fmt::print("misplaced: {}\n", failure.what());

@@ -1,0 +1,205 @@
+#include "plan/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <numeric>
+#include <set>
+
+#include "core/statistics.hpp"
+#include "plan/curves.hpp"
+#include "testing/files.hpp"
+
+namespace lanecheck {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+Node socket_node(int id) {
+  Node node{.id = id,
+            .cpus = std::vector<int>(56),
+            .socket = id,
+            .bytes = 512 * GiB,
+            .available_bytes = 500 * GiB,
+            .kind = MemoryKind::dram,
+            .cache_bytes = 412 * MiB,
+            .interleave_weight = 9};
+  std::iota(node.cpus.begin(), node.cpus.end(), 56 * id);
+  node.cores = node.cpus;
+  return node;
+}
+
+Inventory two_sockets(int gpus = 8) {
+  Inventory inventory{.nodes = {socket_node(0), socket_node(1)}};
+  for (int i = 0; i < gpus; ++i) {
+    inventory.gpus.push_back({.index = i,
+                              .pci = fmt::format("0000:{:02x}:00.0", i),
+                              .node = 2 * i / gpus,
+                              .state = GpuState::ready});
+  }
+  return inventory;
+}
+
+Node cxl_node(int id, const std::string& device) {
+  return {.id = id,
+          .bytes = 256 * GiB,
+          .available_bytes = 256 * GiB,
+          .kind = MemoryKind::cxl,
+          .interleave_weight = 1,
+          .devices = {device}};
+}
+
+DaxDevice dax_on(const std::vector<std::string>& devices, Access access = Access::read_write) {
+  return {.mode = DaxMode::devdax,
+          .kind = MemoryKind::cxl,
+          .devices = devices,
+          .bytes = 256 * GiB * devices.size(),
+          .access = access};
+}
+
+std::vector<PlannedCell> planned(const Inventory& inventory, const std::vector<std::string>& only = {}) {
+  const Profile profile = load_profile({});
+  auto cells = plan_cells(inventory, find_targets(inventory, profile), profile);
+  keep_matching(cells, only);
+  return cells;
+}
+
+// Two expanders: each alone, then interleaved, then as nodes.
+std::vector<std::vector<PlannedCell>> reference_phases(const std::string& profile_name) {
+  std::vector<Inventory> phases(4, two_sockets());
+  phases[1].dax = {dax_on({"0000:0d:00.0"}), dax_on({"0000:0e:00.0"})};
+  phases[2].dax = {dax_on({"0000:0d:00.0", "0000:0e:00.0"})};
+  phases[3].nodes.insert(phases[3].nodes.end(), {cxl_node(2, "0000:0d:00.0"), cxl_node(3, "0000:0e:00.0")});
+  const Profile profile = load_profile({.profile = profile_name});
+  std::vector<Phase> earlier;
+  std::vector<std::vector<PlannedCell>> cells;
+  for (const auto& inventory : phases) {
+    const auto targets = find_targets(inventory, profile);
+    cells.push_back(plan_cells(inventory, targets, profile, earlier));
+    earlier.push_back({.targets = targets});
+  }
+  return cells;
+}
+
+}  // namespace
+
+TEST_CASE("ids are unique over all phases, and have their public forms") {
+  std::multiset<std::string> ids;
+  for (const auto& cells : reference_phases("standard")) {
+    for (const auto& cell : cells) ids.insert(cell.cell.id);
+  }
+  CHECK(std::set(ids.begin(), ids.end()).size() == ids.size());
+  for (const char* id :
+       {"gpu.h2d.ce/gpu0/node2", "gpu.d2h.sm/gpu3/dax@0000:0d:00.0", "cpu.triad/node0/node2",
+        "gpu.duplex.ce/gpu7/dax@0000:0d:00.0+0000:0e:00.0", "gpu.p2p.read/gpu0/gpu1", "gpu.all.h2d/remote",
+        "gpu.all.d2h/node3", "gpu.sweep.h2d/gpu0/node0/4KiB", "gpu.sweep.h2d/gpu0/node0/1GiB",
+        "gpu.local/gpu7", "cpu.read/node1/weighted@node0+node2",
+        "cpu.block.rand.mix/node0/dax@0000:0d:00.0/256B/56", "memory.check/dax@0000:0e:00.0"}) {
+    CHECK(ids.contains(id));
+  }
+  CHECK(std::ranges::count_if(ids, [](const auto& id) { return id.starts_with("memory.check"); }) == 2);
+}
+
+TEST_CASE("the profiles' estimates fit their promises on the reference server") {
+  for (const auto& [name, limit] : {std::pair{"quick", 60}, {"standard", 300}}) {
+    double seconds = 0;
+    for (const auto& cells : reference_phases(name)) seconds += estimate_seconds(cells, seconds == 0);
+    CHECK(seconds < limit);
+  }
+}
+
+TEST_CASE("buffers are at least four times the caches") {
+  for (const auto& target : find_targets(two_sockets(1), load_profile({}))) {
+    CHECK(target.buffer_bytes == 4 * (412 + 128) * MiB);
+  }
+}
+
+TEST_CASE("threads are near the GPU wherever the memory is") {
+  const auto cell = planned(two_sockets(), {"gpu.h2d.ce/gpu7/node0"}).at(0);
+  CHECK(cell.cpus.front() == 56);
+  CHECK(cell.memories.at(0).nodes == std::vector{0});
+  CHECK(planned(two_sockets(4), {"gpu.all.h2d/half"}).at(0).cell.targets ==
+        std::vector<std::string>{"node0", "node1", "node1", "node0"});
+}
+
+TEST_CASE("a cell that cannot give a valid figure says why") {
+  Inventory inventory = two_sockets(2);
+  inventory.nodes.push_back(cxl_node(2, "a"));
+  inventory.nodes[2].movable_only = true;
+  inventory.nodes[1].available_bytes = GiB;
+  inventory.gpus[1].state = GpuState::not_in_driver;
+  const auto skip = [&](const char* id) { return planned(inventory, {id}).at(0).skip; };
+
+  CHECK_FALSE(skip("cpu.triad/node0/node2"));
+  CHECK_THAT(skip("gpu.h2d.ce/gpu0/node2").value().reason, ContainsSubstring("--no-movable"));
+  CHECK(skip("cpu.triad/node0/node1").value().reason ==
+        "node1 has 960 MiB to spare, and getting past the caches takes 2.1 GiB");
+  CHECK(skip("gpu.local/gpu1").value().cause == Cause::gpu_unavailable);
+  inventory.nodes[1].cores.clear();
+  CHECK(skip("cpu.triad/node1/node0").value().cause == Cause::hidden);
+}
+
+TEST_CASE("nodes without memory, and GPUs' own nodes, are no targets") {
+  Inventory inventory = two_sockets(0);
+  inventory.nodes[1].bytes = 0;
+  inventory.nodes.push_back({.id = 250, .bytes = 16 * GiB, .kind = MemoryKind::gpu});
+  const auto cells = planned(inventory, {"cpu.triad"});
+  REQUIRE(cells.size() == 2);
+  CHECK(cells[1].cell.id == "cpu.triad/node1/node0");
+}
+
+TEST_CASE("devdax gets no cell that its access does not allow") {
+  Inventory inventory = two_sockets(1);
+  inventory.dax = {dax_on({"theirs"}, Access::none), dax_on({"readable"}, Access::read_only)};
+  std::set<std::string> tests;
+  for (const auto& cell : planned(inventory, {"*dax@*"})) {
+    CHECK(cell.cell.targets == std::vector<std::string>{"dax@readable"});
+    tests.insert(cell.cell.test);
+  }
+  CHECK(tests == std::set<std::string>{"cpu.block.rand.read", "cpu.block.seq.read", "cpu.read", "cpu.scaling",
+                                       "gpu.alloc.h2d", "gpu.h2d.ce", "gpu.h2d.sm", "gpu.ladder",
+                                       "gpu.streams.h2d", "gpu.sweep.h2d"});
+}
+
+TEST_CASE("peer cells say what carries them") {
+  Inventory inventory = two_sockets(3);
+  inventory.gpus[0].nvlinks = {{.up = true, .peer = inventory.gpus[1].pci}};
+  inventory.gpus[1].nvlinks = {{.up = true, .peer = inventory.gpus[0].pci}};
+  CHECK(planned(inventory, {"gpu.p2p.read/gpu0/gpu1"}).at(0).details.at("path") == "nvlink");
+  CHECK(planned(inventory, {"gpu.p2p.read/gpu0/gpu2"}).at(0).details.at("path") == "pcie");
+}
+
+TEST_CASE("a profile that is unknown, misspelt or would measure the caches is refused") {
+  const testing::TemporaryFolder folder;
+  const auto load = [&](const char* text) {
+    return load_profile({.profile = folder.write("mine.toml", text)});
+  };
+  CHECK(load("name = 'mine'\nseats_per_gpu = 4").seats_per_gpu == 4);
+  CHECK_THROWS_WITH(load_profile({.profile = "fast"}), ContainsSubstring("emulator, quick, soak, standard"));
+  CHECK_THROWS_WITH(load("name = 'mine'\n[grid]\nstream = [1]"),
+                    ContainsSubstring("line 3: unknown key 'stream'"));
+  CHECK_THROWS_WITH(load("name = 'mine'\nbuffer_limit_kib = 256"), ContainsSubstring("speed_floors = false"));
+  CHECK_THROWS_WITH(load("tests = ['cpu.*']"), ContainsSubstring("a name of its own"));
+  CHECK_THROWS_WITH(load_profile({.ladder_size = TiB}), ContainsSubstring("the ladder needs"));
+}
+
+TEST_CASE("a curve saturates where it first reaches 95% of its peak") {
+  std::vector<Result> results;
+  for (const auto& [threads, figure] : {std::pair{1, 12.0}, {2, 23.0}, {8, 77.0}, {16, 80.0}, {32, 78.0}}) {
+    Result& result = results.emplace_back();
+    settle(result, {summarise({figure})});
+    result.cell = {.id = fmt::format("cpu.scaling/node0/node0/{}", threads),
+                   .test = "cpu.scaling",
+                   .parameters = {{"threads", threads}}};
+  }
+  const auto curves = find_curves(results);
+  REQUIRE(curves.size() == 1);
+  CHECK(curves[0].id == "cpu.scaling/node0/node0");
+  CHECK(curves[0].peak == 80);
+  CHECK(curves[0].saturates_at == 8);
+  results[3].median.reset();
+  CHECK(find_curves(results).empty());
+}
+
+}  // namespace lanecheck
