@@ -33,7 +33,9 @@ def units_of(build: Path) -> list[Unit]:
 
 def fingerprint(unit: Unit, version: bytes) -> str:
     """Of everything that decides the outcome, wherever the checkout is."""
-    listing = subprocess.run([unit.compiler, *unit.flags, "-MM", unit.source], capture_output=True, check=False)
+    listing = subprocess.run(
+        [unit.compiler, *unit.flags, "-MM", unit.source], capture_output=True, check=False
+    )
     files = shlex.split(listing.stdout.decode().replace("\\\n", " "))[1:]
     if listing.returncode != 0:
         return "does-not-compile"
@@ -69,7 +71,9 @@ def main() -> int:
         if mark.exists():
             return True
         command = ["clang-tidy", "--quiet", f"--config-file={REPO / '.clang-tidy'}", unit.source]
-        run = subprocess.run([*command, "--", *unit.flags, *common], capture_output=True, text=True, check=False)
+        run = subprocess.run(
+            [*command, "--", *unit.flags, *common], capture_output=True, text=True, check=False
+        )
         print(f"clang-tidy {os.path.relpath(unit.source, arguments.build)}\n{run.stdout}", end="", flush=True)
         if run.returncode == 0:
             mark.touch()

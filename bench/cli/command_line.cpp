@@ -30,7 +30,8 @@ class CommandLine {
     add_battery_options(run);
     add_verdict_options(run);
 
-    CLI::App* survey = command("survey", "List the machine's nodes, GPUs, links and CXL memory", survey_command);
+    CLI::App* survey =
+        command("survey", "List the machine's nodes, GPUs, links and CXL memory", survey_command);
     add_inspection_options(survey, true);
     path(survey, "--save", arguments_.save, "FILE", "Also save a snapshot that --root can replay");
 
@@ -53,18 +54,23 @@ class CommandLine {
     inputs(render, "REPORT", 1);
     std::vector<std::string> names;
     for (const Format& format : formats()) names.emplace_back(format.name);
-    render->add_option("--format", arguments_.format, join(names, ", "))->type_name("NAME")->capture_default_str();
+    render->add_option("--format", arguments_.format, join(names, ", "))
+        ->type_name("NAME")
+        ->capture_default_str();
 
     CLI::App* fleet = command("fleet", "Compare many reports, or two as before and after", fleet_command);
     inputs(fleet, "REPORT_OR_DIR", any_number);
     path(fleet, "--out", arguments_.out, "DIR", "Also write the comparison there, as HTML and CSV");
 
-    CLI::App* recover = command("recover", "Rebuild reports from a console capture or a journal", recover_command);
+    CLI::App* recover =
+        command("recover", "Rebuild reports from a console capture or a journal", recover_command);
     inputs(recover, "CONSOLE_LOG", 1);
     path(recover, "--out", arguments_.out, "DIR", "Where the reports go");
 
     command("boot", "What the image's init runs", boot_command)->group("");
-    command("worker", "What runs the cells", [](const Arguments&) -> int { serve_as_worker(cuda_gpus()); })->group("");
+    command("worker", "What runs the cells", [](const Arguments&) -> int {
+      serve_as_worker(cuda_gpus());
+    })->group("");
   }
 
   int run(int argc, char** argv) {
@@ -88,27 +94,36 @@ class CommandLine {
   // An empty name would pass for no option at all, and the run would go on without it.
   static std::string refuse_empty(const std::string& text) { return text.empty() ? "it is empty" : ""; }
 
-  static CLI::Option* path(CLI::App* parent, const char* name, fs::path& value, const char* kind, const char* purpose) {
-    return parent->add_option_function<std::string>(name, [&value](const std::string& text) { value = text; }, purpose)
+  static CLI::Option* path(CLI::App* parent, const char* name, fs::path& value, const char* kind,
+                           const char* purpose) {
+    return parent
+        ->add_option_function<std::string>(
+            name, [&value](const std::string& text) { value = text; }, purpose)
         ->type_name(kind)
         ->check(refuse_empty);
   }
 
   void inputs(CLI::App* parent, const char* name, int count) {
-    const auto keep = [this](const std::vector<std::string>& texts) { arguments_.inputs.assign(texts.begin(), texts.end()); };
-    CLI::Option* option = parent->add_option_function<std::vector<std::string>>(name, keep)->required()->type_name("");
+    const auto keep = [this](const std::vector<std::string>& texts) {
+      arguments_.inputs.assign(texts.begin(), texts.end());
+    };
+    CLI::Option* option =
+        parent->add_option_function<std::vector<std::string>>(name, keep)->required()->type_name("");
     if (count != any_number) option->expected(count)->allow_extra_args(false);
   }
 
   void add_battery_options(CLI::App* parent) {
-    parent->add_option("--profile", arguments_.profile, "quick, standard (the default), soak, emulator, or a file")
+    parent
+        ->add_option("--profile", arguments_.profile,
+                     "quick, standard (the default), soak, emulator, or a file")
         ->type_name("NAME")
         ->check(refuse_empty);
     parent->add_option("--only", arguments_.only, "Only the cells whose id or test matches; may be repeated")
         ->type_name("GLOB")
         ->allow_extra_args(false);
     path(parent, "--config", arguments_.config, "FILE", "Settings (lanecheck.toml)");
-    parent->add_flag("--prepare", arguments_.prepare, "Allow setting the governor and configuring CXL memory");
+    parent->add_flag("--prepare", arguments_.prepare,
+                     "Allow setting the governor and configuring CXL memory");
   }
 
   void add_verdict_options(CLI::App* parent) {
@@ -119,10 +134,13 @@ class CommandLine {
   void add_inspection_options(CLI::App* parent, bool takes_pci_dump) {
     SurveySource& source = arguments_.source;
     parent->add_flag("--json", arguments_.json, "Print JSON");
-    CLI::Option* root = path(parent, "--root", source.root, "DIR", "Replay a copy of another machine's /sys and /proc");
-    CLI::Option* xml = path(parent, "--topology", source.topology, "FILE", "Replay an hwloc XML file")->excludes(root);
+    CLI::Option* root =
+        path(parent, "--root", source.root, "DIR", "Replay a copy of another machine's /sys and /proc");
+    CLI::Option* xml =
+        path(parent, "--topology", source.topology, "FILE", "Replay an hwloc XML file")->excludes(root);
     if (takes_pci_dump) {
-      path(parent, "--pci-dump", source.pci_dump, "FILE", "Replay the output of lspci -xxxx")->excludes(root, xml);
+      path(parent, "--pci-dump", source.pci_dump, "FILE", "Replay the output of lspci -xxxx")
+          ->excludes(root, xml);
     }
   }
 

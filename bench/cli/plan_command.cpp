@@ -34,8 +34,8 @@ void print_text(const Listing& listing) {
     skipped += cell.skipped ? 1 : 0;
   }
   fmt::print("{} cells{} in about {}, with profile {} version {}\n", listing.cells.size(),
-             skipped > 0 ? fmt::format(" ({} skipped)", skipped) : "", format_duration(listing.estimated_seconds),
-             printable(listing.profile), listing.profile_version);
+             skipped > 0 ? fmt::format(" ({} skipped)", skipped) : "",
+             format_duration(listing.estimated_seconds), printable(listing.profile), listing.profile_version);
 }
 
 }  // namespace

@@ -26,8 +26,9 @@ class ProgressLine : public RunObserver {
 
   void progress(const Progress& progress) override {
     if (!on_terminal_ && shown_ && since_shown_.seconds() < 10) return;
-    const std::string line = fmt::format("[{}/{}] {} left: {}", progress.cells_done, progress.cells_planned,
-                                         format_duration(progress.seconds_left), printable(progress.activity));
+    const std::string line =
+        fmt::format("[{}/{}] {} left: {}", progress.cells_done, progress.cells_planned,
+                    format_duration(progress.seconds_left), printable(progress.activity));
     tell(on_terminal_ ? fmt::format("\r\033[K{:.79}", line) : line + "\n");
     shown_ = true;
     since_shown_ = {};
@@ -44,9 +45,11 @@ void require_writable(const fs::path& folder) {
   std::error_code error;
   fs::path existing = fs::absolute(folder);
   while (!fs::exists(existing, error) && existing.has_relative_path()) existing = existing.parent_path();
-  if (!fs::is_directory(existing, error)) throw InputError(fmt::format("--out: {} is not a folder", existing.string()));
+  if (!fs::is_directory(existing, error))
+    throw InputError(fmt::format("--out: {} is not a folder", existing.string()));
   if (::access(existing.c_str(), W_OK | X_OK) != 0) {
-    throw InputError(fmt::format("--out: cannot write in {}: {}", existing.string(), std::generic_category().message(errno)));
+    throw InputError(fmt::format("--out: cannot write in {}: {}", existing.string(),
+                                 std::generic_category().message(errno)));
   }
 }
 
@@ -61,7 +64,8 @@ int run_battery_command(const Arguments& arguments) {
   }
   const Report report = [&] {
     ProgressLine line;
-    return run_battery(request, journal ? std::vector<RunObserver*>{&line, &*journal} : std::vector<RunObserver*>{&line});
+    return run_battery(
+        request, journal ? std::vector<RunObserver*>{&line, &*journal} : std::vector<RunObserver*>{&line});
   }();
 
   std::vector<std::string> problems;

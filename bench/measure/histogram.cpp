@@ -11,7 +11,8 @@ void Histogram::merge(const Histogram& other) {
 }
 
 double Histogram::quantile(double fraction) const {
-  const double rank = std::max(1.0, std::ceil(fraction * std::accumulate(counts_.begin(), counts_.end(), 0.0)));
+  const double rank =
+      std::max(1.0, std::ceil(fraction * std::accumulate(counts_.begin(), counts_.end(), 0.0)));
   std::size_t bucket = 0;
   for (double below = counts_[0]; below < rank && bucket + 1 < counts_.size();) below += counts_[++bucket];
 

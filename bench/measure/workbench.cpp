@@ -1,6 +1,7 @@
 #include "measure/workbench.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <future>
 
 #include "measure/host/placement.hpp"
@@ -31,7 +32,7 @@ Buffer& Workbench::pinned_buffer(const Target& target, const std::string& gpu) {
   if (!entry.pinned) {
     gpus_->pin(gpu, mapping.span(), mapping.writable());
     entry.pinned = true;
-    prove_placement(mapping, mapping.span(), team(), Thoroughness::every_page);
+    prove_placement(mapping, mapping.span(), Thoroughness::every_page);
   }
   return entry.buffer;
 }
@@ -85,10 +86,13 @@ Measurement Workbench::measure_or_throw(const Job& job, Test test) {
   try {
     set_up(job);
     Measurement measurement = test(*this, job);
+    if (measurement.samples > 0 && !(measurement.min > 0 && std::isfinite(measurement.mean.value()))) {
+      throw CellFailure(Cause::system, "a clock stood still or ran backwards during a sample");
+    }
     // Pinned pages cannot move. Others can be swapped out or demoted while the cell runs.
     for (auto& [key, entry] : buffers_) {
       if (entry.pinned) continue;
-      prove_placement(entry.buffer.mapping(), entry.buffer.whole(), team(), Thoroughness::one_page_in_512);
+      prove_placement(entry.buffer.mapping(), entry.buffer.whole(), Thoroughness::one_page_in_512);
     }
     return measurement;
   } catch (const BusError& error) {

@@ -41,7 +41,8 @@ std::vector<Parts> every_cpu_node_and_target(const Scope& scope) {
 std::vector<Parts> read_write_mixes(const Scope& scope) {
   std::vector<Parts> cells;
   for (const auto& pair : every_cpu_node_and_target(scope)) {
-    for (const int reads : {3, 2, 1}) cells.push_back(at_point(pair, fmt::format("{}to1", reads), {{"reads", reads}}));
+    for (const int reads : {3, 2, 1})
+      cells.push_back(at_point(pair, fmt::format("{}to1", reads), {{"reads", reads}}));
   }
   return cells;
 }
@@ -55,8 +56,9 @@ std::vector<Parts> unchecked_memory(const Scope& scope) {
   }
   std::vector<Parts> cells;
   for (const auto& target : scope.targets) {
-    const bool done = !target.devices.empty() &&
-                      std::ranges::all_of(target.devices, [&](const auto& pci) { return checked.contains(pci); });
+    const bool done = !target.devices.empty() && std::ranges::all_of(target.devices, [&](const auto& pci) {
+      return checked.contains(pci);
+    });
     if (is_checked_whole(target) && !done) {
       cells.push_back({.targets = {&target}, .parameters = {{"seconds", scope.profile.check_seconds}}});
     }
@@ -83,7 +85,8 @@ std::vector<Parts> thread_counts(const Scope& scope) {
     for (int power = 1; power < core_count(pair); power *= 2) {
       counts.insert({power, std::min(power * 3 / 2, core_count(pair))});
     }
-    for (const int threads : counts) cells.push_back(at_point(pair, std::to_string(threads), {{"threads", threads}}));
+    for (const int threads : counts)
+      cells.push_back(at_point(pair, std::to_string(threads), {{"threads", threads}}));
   }
   return cells;
 }
@@ -100,7 +103,8 @@ std::vector<Parts> block_grid(const Scope& scope) {
   std::vector<Parts> cells;
   for (const auto& pair : representative_cpus(scope)) {
     std::set<int> counts;
-    for (const int threads : scope.profile.grid.block_threads) counts.insert(std::min(threads, core_count(pair)));
+    for (const int threads : scope.profile.grid.block_threads)
+      counts.insert(std::min(threads, core_count(pair)));
     for (const Bytes bytes : scope.profile.grid.block_bytes) {
       for (const int threads : counts) {
         if (bytes * static_cast<Bytes>(threads) > pair.targets[0]->buffer_bytes) continue;

@@ -42,14 +42,16 @@ double check_seconds(const Job& job) {
 double estimate_cell(const Job& job) {
   const Cell& cell = job.cell;
   const Sampling& sampling = job.sampling;
-  double seconds = cell_overhead_seconds + (sampling.least_seconds + sampling.most_seconds) / 2;
+  // Few figures are stable before their time is spent.
+  double seconds = cell_overhead_seconds + (sampling.least_seconds + 3 * sampling.most_seconds) / 4;
   if (job.memories.empty()) return seconds;
 
   const Target& target = job.memories[0];
   const double link_gb_s = std::min(gpu_link_gb_s, memory_gb_s(target));
   if (cell.test == "memory.check") return check_seconds(job);
   if (cell.test == "gpu.ladder") {
-    const double bytes = cell.parameters.at("bytes") * (cell.parameters.at("copies") + cell.parameters.at("warmup"));
+    const double bytes =
+        cell.parameters.at("bytes") * (cell.parameters.at("copies") + cell.parameters.at("warmup"));
     return cell_overhead_seconds + bytes / 1e9 / (cell.point == "pageable" ? pageable_gb_s : link_gb_s);
   }
   if (cell.test.starts_with("gpu.sweep")) {

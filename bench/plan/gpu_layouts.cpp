@@ -16,7 +16,8 @@ std::vector<const Gpu*> ready_gpus(const Scope& scope) {
 }
 
 bool is_local(const Scope& scope, const Gpu& gpu, const Target& target) {
-  return same_socket(scope.inventory, home_node(scope.inventory, gpu).value_or(-1), target.near_node.value_or(-1));
+  return same_socket(scope.inventory, home_node(scope.inventory, gpu).value_or(-1),
+                     target.near_node.value_or(-1));
 }
 
 // Each representative target with the nearest GPU.
@@ -25,7 +26,8 @@ std::vector<Parts> representative_gpus(const Scope& scope) {
   std::vector<Parts> pairs;
   if (gpus.empty()) return pairs;
   for (const Target* target : representative_targets(scope)) {
-    const auto near = std::ranges::find_if(gpus, [&](const Gpu* gpu) { return is_local(scope, *gpu, *target); });
+    const auto near =
+        std::ranges::find_if(gpus, [&](const Gpu* gpu) { return is_local(scope, *gpu, *target); });
     pairs.push_back({.gpus = {near != gpus.end() ? *near : gpus.front()}, .targets = {target}});
   }
   return pairs;

@@ -13,7 +13,9 @@ namespace {
 
 using Obstacle = std::optional<Measurement>;
 
-Obstacle skipped(Cause cause, std::string reason) { return no_figure(Status::skipped, cause, std::move(reason)); }
+Obstacle skipped(Cause cause, std::string reason) {
+  return no_figure(Status::skipped, cause, std::move(reason));
+}
 
 Obstacle unusable_gpu(const Parts& parts) {
   for (const Gpu* gpu : parts.gpus) {
@@ -27,12 +29,14 @@ Obstacle unusable_gpu(const Parts& parts) {
 
 Obstacle outside_cpuset(const Inventory& inventory, const Parts& parts) {
   if (parts.cpu_node != nullptr && parts.cpu_node->cores.empty()) {
-    return skipped(Cause::hidden, fmt::format("the CPUs of node{} are outside this process's cpuset", parts.cpu_node->id));
+    return skipped(Cause::hidden,
+                   fmt::format("the CPUs of node{} are outside this process's cpuset", parts.cpu_node->id));
   }
   for (const Target* target : parts.targets) {
     for (const int id : target->nodes) {
       if (const Node* node = find_node(inventory, id); node != nullptr && node->hidden) {
-        return skipped(Cause::hidden, fmt::format("the memory of node{} is outside this process's cpuset", id));
+        return skipped(Cause::hidden,
+                       fmt::format("the memory of node{} is outside this process's cpuset", id));
       }
     }
   }
@@ -42,10 +46,11 @@ Obstacle outside_cpuset(const Inventory& inventory, const Parts& parts) {
 Obstacle unpinnable(const Parts& parts) {
   for (const Target* target : parts.targets) {
     if (parts.gpus.empty() || !target->movable_only || parts.point == "pageable") continue;
-    return skipped(Cause::movable_only,
-                   fmt::format("{} is online as movable only, and pinning would move its pages to another node; "
-                               "online it with 'daxctl online-memory --no-movable', or boot the lanecheck image",
-                               target->name));
+    return skipped(
+        Cause::movable_only,
+        fmt::format("{} is online as movable only, and pinning would move its pages to another node; "
+                    "online it with 'daxctl online-memory --no-movable', or boot the lanecheck image",
+                    target->name));
   }
   return std::nullopt;
 }
@@ -56,12 +61,14 @@ Obstacle too_small(const Inventory& inventory, const Parts& parts) {
   const Bytes buffers_each = parts.load_cpus.empty() ? 1 : 2;
   const std::set<const Target*> distinct(parts.targets.begin(), parts.targets.end());
   for (const Target* target : parts.targets) {
-    const Bytes needed = target->buffer_bytes * buffers_each * (shared_limit && !target->dax ? distinct.size() : 1);
+    const Bytes needed =
+        target->buffer_bytes * buffers_each * (shared_limit && !target->dax ? distinct.size() : 1);
     if (needed <= target->usable_bytes) continue;
-    return skipped(Cause::too_small,
-                   fmt::format("{} has {} to spare{}, and getting past the caches takes {}", target->name,
-                               format_bytes(target->usable_bytes),
-                               shared_limit && !target->dax ? " within the memory limit" : "", format_bytes(needed)));
+    return skipped(
+        Cause::too_small,
+        fmt::format("{} has {} to spare{}, and getting past the caches takes {}", target->name,
+                    format_bytes(target->usable_bytes),
+                    shared_limit && !target->dax ? " within the memory limit" : "", format_bytes(needed)));
   }
   return std::nullopt;
 }

@@ -38,7 +38,8 @@ Cell name_cell(const Test& test, const Parts& parts) {
 
 std::vector<int> choose_cpus(const Inventory& inventory, const Parts& parts) {
   if (parts.cpu_node == nullptr) {
-    return cores_near(inventory, parts.gpus.empty() ? parts.targets[0]->near_node : home_node(inventory, *parts.gpus[0]));
+    return cores_near(
+        inventory, parts.gpus.empty() ? parts.targets[0]->near_node : home_node(inventory, *parts.gpus[0]));
   }
   const auto& cores = parts.cpu_node->cores;
   const auto wanted = parts.parameters.find("threads");
@@ -64,7 +65,8 @@ Sampling choose_sampling(const Test& test, const Profile::Method& method) {
 std::string peer_path(const Inventory& inventory, const Gpu& first, const Gpu& second) {
   const auto reaches = [&](const Gpu& from, const Gpu& to) {
     return std::ranges::any_of(from.nvlinks, [&](const NvLink& link) {
-      return link.up && (link.peer == to.pci || std::ranges::count(inventory.gpus, link.peer, &Gpu::pci) == 0);
+      return link.up &&
+             (link.peer == to.pci || std::ranges::count(inventory.gpus, link.peer, &Gpu::pci) == 0);
     });
   };
   return reaches(first, second) && reaches(second, first) ? "nvlink" : "pcie";
@@ -86,7 +88,8 @@ PlannedCell plan_cell(const Scope& scope, const Test& test, const Parts& parts) 
   planned.gpu_window_bytes = scope.profile.method.gpu_window_mib * MiB;
   planned.gpu_buffer_bytes = scope.profile.method.gpu_buffer_mib * MiB;
   planned.estimated_seconds = estimate_cell(planned);
-  if (planned.between_peers) planned.details["path"] = peer_path(scope.inventory, *parts.gpus[0], *parts.gpus[1]);
+  if (planned.between_peers)
+    planned.details["path"] = peer_path(scope.inventory, *parts.gpus[0], *parts.gpus[1]);
   return planned;
 }
 
@@ -106,19 +109,23 @@ std::vector<PlannedCell> plan_cells(const Inventory& inventory, const std::vecto
     for (const auto& target : phase.targets) seen.insert(target.name);
   }
   const auto is_new = [&](const Parts& parts) {
-    return earlier.empty() ||
-           std::ranges::any_of(parts.targets, [&](const Target* target) { return !seen.contains(target->name); });
+    return earlier.empty() || std::ranges::any_of(parts.targets, [&](const Target* target) {
+             return !seen.contains(target->name);
+           });
   };
 
   // A queue for each target, and a last one for the cells on several or none.
   std::vector<std::vector<PlannedCell>> queues(targets.size() + 1);
   for (const Test& test : battery()) {
-    const auto chosen = [&](const std::string& pattern) { return glob_matches(pattern, std::string(test.name)); };
+    const auto chosen = [&](const std::string& pattern) {
+      return glob_matches(pattern, std::string(test.name));
+    };
     if (!std::ranges::any_of(profile.tests, chosen)) continue;
     for (const Parts& parts : test.layout(scope)) {
       if (!is_new(parts) || would_write_read_only_memory(test, parts)) continue;
       const bool on_one = std::set(parts.targets.begin(), parts.targets.end()).size() == 1;
-      const auto queue = on_one ? static_cast<std::size_t>(parts.targets[0] - targets.data()) : targets.size();
+      const auto queue =
+          on_one ? static_cast<std::size_t>(parts.targets[0] - targets.data()) : targets.size();
       queues[queue].push_back(plan_cell(scope, test, parts));
     }
   }
@@ -134,7 +141,8 @@ bool cell_matches(const Cell& cell, const std::string& pattern) {
 void keep_matching(std::vector<PlannedCell>& cells, const std::vector<std::string>& patterns) {
   if (patterns.empty()) return;
   std::erase_if(cells, [&](const PlannedCell& planned) {
-    return std::ranges::none_of(patterns, [&](const auto& pattern) { return cell_matches(planned.cell, pattern); });
+    return std::ranges::none_of(patterns,
+                                [&](const auto& pattern) { return cell_matches(planned.cell, pattern); });
   });
 }
 

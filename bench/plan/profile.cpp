@@ -72,7 +72,8 @@ void check(const Profile& profile) {
           "min_samples must be at least 1, and seats_per_gpu 1 to 8");
   require(method.gpu_window_mib >= 1 && method.gpu_buffer_mib >= std::max<Bytes>(method.gpu_window_mib, 512),
           "gpu_buffer_mib must be at least 512 and at least gpu_window_mib");
-  require(all_within(grid.sweep_kib, Bytes{1}, method.gpu_buffer_mib * KiB), "sweep_kib must fit gpu_buffer_mib");
+  require(all_within(grid.sweep_kib, Bytes{1}, method.gpu_buffer_mib * KiB),
+          "sweep_kib must fit gpu_buffer_mib");
   require(all_within(grid.streams, 1, 32) && all_within(grid.block_threads, 1, 4096) &&
               all_within(grid.load_percent, 0, 100),
           "streams must be 1 to 32, block_threads 1 to 4096 and load_percent 0 to 100");
@@ -81,7 +82,8 @@ void check(const Profile& profile) {
   require(ladder.copies >= 1 && ladder.streams >= 1 && ladder.streams <= 32 && ladder.bytes >= 8 &&
               ladder.bytes * static_cast<Bytes>(ladder.streams) <= method.gpu_buffer_mib * MiB,
           fmt::format("the ladder needs a copy or more, 1 to 32 streams, and a size of 8 bytes to {} MiB "
-                      "divided by the streams", method.gpu_buffer_mib));
+                      "divided by the streams",
+                      method.gpu_buffer_mib));
 }
 
 bool is_built_in(const std::string& name) { return embedded_profiles().contains(name + ".toml"); }
@@ -97,7 +99,8 @@ void apply_named(const std::string& name, Profile& profile) {
     throw InputError(fmt::format("there is none of that name; choose {}, or name a file", join(names, ", ")));
   }
   apply_text(read_input(name, largest_profile), profile);
-  require(!is_built_in(profile.name), "it needs a name of its own, so that its reports are not taken for another's");
+  require(!is_built_in(profile.name),
+          "it needs a name of its own, so that its reports are not taken for another's");
 }
 
 }  // namespace

@@ -30,12 +30,15 @@ Bytes usable_bytes(const Node& node) {
 
 Bytes buffer_bytes(const Target& target, const Inventory& inventory, const Profile& profile) {
   const bool cxl = target.kind == MemoryKind::cxl || !target.devices.empty();
-  const Bytes limit = (cxl && profile.cxl_buffer_limit_kib > 0 ? profile.cxl_buffer_limit_kib : profile.buffer_limit_kib) * KiB;
+  const Bytes limit =
+      (cxl && profile.cxl_buffer_limit_kib > 0 ? profile.cxl_buffer_limit_kib : profile.buffer_limit_kib) *
+      KiB;
   if (limit > 0) return limit;
   const Bytes least = std::max(cache_multiple * caches_that_can_hold_a_buffer(inventory), 64 * MiB);
   const Bytes wanted = std::max(profile.buffer_mib * MiB, buffer_per_gpu * inventory.gpus.size());
   // Half, since the tests with background load take a second buffer.
-  return round_up(std::max(least, std::min(wanted, round_down(target.usable_bytes / 2, buffer_step))), buffer_step);
+  return round_up(std::max(least, std::min(wanted, round_down(target.usable_bytes / 2, buffer_step))),
+                  buffer_step);
 }
 
 Target node_target(const Inventory& inventory, const Node& node) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "core/topology.hpp"
 
 namespace lanecheck {
@@ -12,7 +14,9 @@ constexpr std::size_t most_hung_pairs = 2;
 // A slow machine may need this many times a long cell's estimate.
 constexpr double patience = 20;
 
-std::set<int> gpus_of(const PlannedCell& planned) { return {planned.cell.gpus.begin(), planned.cell.gpus.end()}; }
+std::set<int> gpus_of(const PlannedCell& planned) {
+  return {planned.cell.gpus.begin(), planned.cell.gpus.end()};
+}
 
 }  // namespace
 
@@ -20,13 +24,15 @@ std::optional<Measurement> CellRunner::known_to_fail(const PlannedCell& planned)
   for (const int gpu : planned.cell.gpus) {
     const auto probe = failed_probes_.find(gpu);
     if (probe == failed_probes_.end()) continue;
-    Measurement skipped = no_figure(Status::skipped, Cause::gpu_set_aside,
-                                    fmt::format("{} was set aside after it failed a probe: {}", gpu_name(gpu), probe->second.reason));
+    Measurement skipped = no_figure(
+        Status::skipped, Cause::gpu_set_aside,
+        fmt::format("{} was set aside after it failed a probe: {}", gpu_name(gpu), probe->second.reason));
     skipped.details = probe->second.details;
     skipped.details["gpu"] = gpu_name(gpu);
     return skipped;
   }
-  if (planned.between_peers && (hung_pairs_.contains(gpus_of(planned)) || hung_pairs_.size() >= most_hung_pairs)) {
+  if (planned.between_peers &&
+      (hung_pairs_.contains(gpus_of(planned)) || hung_pairs_.size() >= most_hung_pairs)) {
     return no_figure(Status::skipped, Cause::gpu_set_aside, "earlier peer copies never returned");
   }
   return std::nullopt;
@@ -39,7 +45,8 @@ void CellRunner::probe_gpus(const PlannedCell& planned, const WorkerEvents& even
                     .cpus = planned.cpus,
                     .gpu_buffer_bytes = planned.gpu_buffer_bytes};
     const Measurement answer = worker_.measure(probe, deadline_seconds_, {.should_stop = events.should_stop});
-    if (answer.status != Status::ok && answer.cause != Cause::interrupted) failed_probes_[planned.cell.gpus[seat]] = answer;
+    if (answer.status != Status::ok && answer.cause != Cause::interrupted)
+      failed_probes_[planned.cell.gpus[seat]] = answer;
   }
 }
 
@@ -51,7 +58,8 @@ Measurement CellRunner::measure(const PlannedCell& planned, const WorkerEvents& 
   Measurement measurement = worker_.measure(planned, deadline, events);
   measurement.details.insert(planned.details.begin(), planned.details.end());
   if (measurement.cause == Cause::hang && planned.between_peers) hung_pairs_.insert(gpus_of(planned));
-  if (measurement.cause == Cause::hang || measurement.cause == Cause::crash || measurement.cause == Cause::cuda) {
+  if (measurement.cause == Cause::hang || measurement.cause == Cause::crash ||
+      measurement.cause == Cause::cuda) {
     probe_gpus(planned, events);
   }
   return measurement;

@@ -14,7 +14,8 @@ namespace lanecheck {
 // make each of its cells wait out a deadline.
 class CellRunner {
  public:
-  CellRunner(Worker& worker, double deadline_seconds) : worker_(worker), deadline_seconds_(deadline_seconds) {}
+  CellRunner(Worker& worker, double deadline_seconds)
+      : worker_(worker), deadline_seconds_(deadline_seconds) {}
 
   Measurement measure(const PlannedCell& planned, const WorkerEvents& events);
 

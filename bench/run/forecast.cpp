@@ -15,12 +15,15 @@ constexpr double rearranging_seconds = 2;
 
 bool can_match(const Forecast& forecast, const std::string& pattern) {
   for (const auto& plan : forecast.phases) {
-    if (std::ranges::any_of(plan.cells, [&](const auto& planned) { return cell_matches(planned.cell, pattern); })) return true;
+    if (std::ranges::any_of(plan.cells,
+                            [&](const auto& planned) { return cell_matches(planned.cell, pattern); }))
+      return true;
   }
   // The kernel picks the numbers of the nodes that are still to come, so only the test's name can be checked.
   const std::string test_pattern = pattern.substr(0, pattern.find('/'));
   return forecast.phases.size() > 1 && test_pattern != pattern &&
-         std::ranges::any_of(battery(), [&](const Test& test) { return glob_matches(test_pattern, std::string(test.name)); });
+         std::ranges::any_of(
+             battery(), [&](const Test& test) { return glob_matches(test_pattern, std::string(test.name)); });
 }
 
 }  // namespace
@@ -34,7 +37,9 @@ PhasePlan plan_phase(const Arrangement& arrangement, const Profile& profile, con
   return plan;
 }
 
-bool repeats_in_a_soak(const PlannedCell& planned) { return !planned.skip && planned.cell.test != "memory.check"; }
+bool repeats_in_a_soak(const PlannedCell& planned) {
+  return !planned.skip && planned.cell.test != "memory.check";
+}
 
 std::vector<PlannedCell> take_peer_cells(std::vector<PlannedCell>& cells) {
   std::vector<PlannedCell> peers;
@@ -43,13 +48,16 @@ std::vector<PlannedCell> take_peer_cells(std::vector<PlannedCell>& cells) {
   return peers;
 }
 
-Forecast forecast_run(const Inventory& found, const Profile& profile, const Settings& settings, Permission permission) {
+Forecast forecast_run(const Inventory& found, const Profile& profile, const Settings& settings,
+                      Permission permission) {
   Forecast forecast;
   std::vector<Phase> earlier;
   for (const auto& arrangement : predict_phases(found, settings.cxl, permission)) {
-    earlier.push_back(forecast.phases.emplace_back(plan_phase(arrangement, profile, settings.run, earlier)).phase);
+    earlier.push_back(
+        forecast.phases.emplace_back(plan_phase(arrangement, profile, settings.run, earlier)).phase);
   }
-  std::ranges::move(take_peer_cells(forecast.phases.front().cells), std::back_inserter(forecast.phases.back().cells));
+  std::ranges::move(take_peer_cells(forecast.phases.front().cells),
+                    std::back_inserter(forecast.phases.back().cells));
 
   double checking_seconds = 0;
   for (const auto& plan : forecast.phases) {
@@ -59,12 +67,14 @@ Forecast forecast_run(const Inventory& found, const Profile& profile, const Sett
       (repeats_in_a_soak(planned) ? forecast.round_seconds : checking_seconds) += planned.estimated_seconds;
     }
   }
-  if (forecast.round_seconds > 0) forecast.seconds = std::max(forecast.seconds, profile.soak_seconds + checking_seconds);
+  if (forecast.round_seconds > 0)
+    forecast.seconds = std::max(forecast.seconds, profile.soak_seconds + checking_seconds);
 
   for (const auto& pattern : settings.run.only) {
     if (can_match(forecast, pattern)) continue;
-    throw InputError(fmt::format("'{}' matches no cell of the {} profile on this machine; 'lanecheck plan' lists them",
-                                 printable(pattern), profile.name));
+    throw InputError(
+        fmt::format("'{}' matches no cell of the {} profile on this machine; 'lanecheck plan' lists them",
+                    printable(pattern), profile.name));
   }
   return forecast;
 }

@@ -24,7 +24,8 @@ struct Forecast {
 };
 
 // Throws InputError for a pattern in run.only that can match no cell.
-Forecast forecast_run(const Inventory& found, const Profile& profile, const Settings& settings, Permission permission);
+Forecast forecast_run(const Inventory& found, const Profile& profile, const Settings& settings,
+                      Permission permission);
 
 bool repeats_in_a_soak(const PlannedCell& planned);
 

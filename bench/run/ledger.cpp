@@ -15,21 +15,27 @@ void Ledger::enter(const std::string& phase, const std::vector<PlannedCell>& cel
     entry->second.estimated_seconds = planned.estimated_seconds;
 
     Result& result = results_[entry->second.index];
-    static_cast<Measurement&>(result) = no_figure(Status::skipped, Cause::interrupted, "the run ended before this cell");
+    static_cast<Measurement&>(result) =
+        no_figure(Status::skipped, Cause::interrupted, "the run ended before this cell");
     result.cell = planned.cell;
     result.phase = phase;
     result.unit = planned.unit;
   }
 }
 
-void Ledger::forecast(const std::string& phase, const std::vector<PlannedCell>& cells) { enter(phase, cells, true); }
+void Ledger::forecast(const std::string& phase, const std::vector<PlannedCell>& cells) {
+  enter(phase, cells, true);
+}
 
-void Ledger::plan(const std::string& phase, const std::vector<PlannedCell>& cells) { enter(phase, cells, false); }
+void Ledger::plan(const std::string& phase, const std::vector<PlannedCell>& cells) {
+  enter(phase, cells, false);
+}
 
 void Ledger::drop_forecasts() {
   std::erase_if(entries_, [](const auto& entry) { return entry.second.is_forecast; });
   std::erase_if(results_, [&](const Result& result) { return !entries_.contains(result.cell.id); });
-  for (std::size_t index = 0; index < results_.size(); ++index) entries_.at(results_[index].cell.id).index = index;
+  for (std::size_t index = 0; index < results_.size(); ++index)
+    entries_.at(results_[index].cell.id).index = index;
 }
 
 const Result& Ledger::add_attempt(const std::string& id, const Measurement& measurement) {
@@ -50,12 +56,14 @@ const Result& Ledger::add_round(const std::string& id, const Measurement& measur
 }
 
 int Ledger::cells_done() const {
-  return static_cast<int>(std::ranges::count_if(entries_, [](const auto& entry) { return !entry.second.measurements.empty(); }));
+  return static_cast<int>(
+      std::ranges::count_if(entries_, [](const auto& entry) { return !entry.second.measurements.empty(); }));
 }
 
 double Ledger::seconds_left() const {
   double seconds = 0;
-  for (const auto& [id, entry] : entries_) seconds += entry.measurements.empty() ? entry.estimated_seconds : 0;
+  for (const auto& [id, entry] : entries_)
+    seconds += entry.measurements.empty() ? entry.estimated_seconds : 0;
   return seconds;
 }
 

@@ -24,7 +24,8 @@ constexpr int most_attempts = 3;
 
 // Room for every cell to be measured three times on a slow machine, and for a few to hang.
 double default_deadline(const Forecast& forecast, const Profile& profile) {
-  return profile.soak_seconds + 6 * (forecast.seconds - profile.soak_seconds) + 15 * profile.cell_deadline_seconds;
+  return profile.soak_seconds + 6 * (forecast.seconds - profile.soak_seconds) +
+         15 * profile.cell_deadline_seconds;
 }
 
 class Run {
@@ -117,7 +118,8 @@ class Run {
     }
     const Stopwatch clock;
     do {
-      std::erase_if(going, [&](const PlannedCell* planned) { return !measure(*planned, &Ledger::add_round); });
+      std::erase_if(going,
+                    [&](const PlannedCell* planned) { return !measure(*planned, &Ledger::add_round); });
     } while (!going.empty() && clock.seconds() < std::min(share, 1.0) * profile_.soak_seconds);
   }
 
@@ -131,7 +133,8 @@ class Run {
   }
 
   Measurement measure_and_watch(const PlannedCell& planned) {
-    if (!report_.run.first_test_uptime && report_.run.booted_image) report_.run.first_test_uptime = seconds_since_boot();
+    if (!report_.run.first_test_uptime && report_.run.booted_image)
+      report_.run.first_test_uptime = seconds_since_boot();
     for (auto* observer : observers_) observer->cell_started(planned.cell);
     announce(planned.cell.id);
 

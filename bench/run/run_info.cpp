@@ -22,7 +22,8 @@ std::string utc_now() {
 
 std::map<std::string, std::string> image_build() {
   try {
-    return decode<std::map<std::string, std::string>>(parse_json(try_read("/etc/lanecheck/build.json").value_or("{}")));
+    return decode<std::map<std::string, std::string>>(
+        parse_json(try_read("/etc/lanecheck/build.json").value_or("{}")));
   } catch (const InputError& error) {
     return {{"error", error.what()}};
   }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <csignal>
 
 #include "core/clock.hpp"
@@ -62,7 +63,8 @@ Measurement answer(Workbench& bench, const std::string& request) {
   const auto job = decode<Job>(parse_json(request));
   if (job.cell.test == probe_test) return bench.measure(job, gpu_probe);
   const auto test = std::ranges::find(battery(), job.cell.test, &Test::name);
-  if (test == battery().end()) return no_figure(Status::error, Cause::system, "there is no test " + job.cell.test);
+  if (test == battery().end())
+    return no_figure(Status::error, Cause::system, "there is no test " + job.cell.test);
   return bench.measure(job, test->measure);
 }
 
@@ -74,16 +76,20 @@ void serve_as_worker(std::unique_ptr<Gpus> gpus) {
   if (const Descriptor score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC)); score) {
     std::ignore = ::write(score.get(), "1000", 4);
   }
-  Workbench bench(std::move(gpus), [](bool under_load) { send_line(STDIN_FILENO, under_load ? under_load_notice : idle_notice); });
+  Workbench bench(std::move(gpus), [](bool under_load) {
+    send_line(STDIN_FILENO, under_load ? under_load_notice : idle_notice);
+  });
   for (std::string received; receive_more(STDIN_FILENO, received);) {
-    while (const auto request = take_line(received)) send_line(STDIN_FILENO, to_json_line(answer(bench, *request)));
+    while (const auto request = take_line(received))
+      send_line(STDIN_FILENO, to_json_line(answer(bench, *request)));
   }
   ::_exit(0);  // the kernel frees contexts and buffers faster than destructors would
 }
 
 void Worker::start() {
   std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw_errno("cannot make a socket");
   socket_ = Descriptor(ends[0]);
   const Descriptor theirs(ends[1]);
   received_.clear();
@@ -98,15 +104,18 @@ Measurement Worker::ask(const std::string& request, double deadline_seconds, con
     pollfd waiting{socket_.get(), POLLIN, 0};
     if (::poll(&waiting, 1, 100) > 0 && !receive_more(socket_.get(), received_)) {
       const auto status = process_.value().wait(release_seconds);
-      return no_figure(Status::error, Cause::crash, "the worker " + (status ? describe_ending(*status) : "is stuck exiting"));
+      return no_figure(Status::error, Cause::crash,
+                       "the worker " + (status ? describe_ending(*status) : "is stuck exiting"));
     }
     while (const auto line = take_line(received_)) {
       if (line != under_load_notice && line != idle_notice) return from_json_line<Measurement>(*line);
       events.load_changed(line == under_load_notice);
     }
-    if (events.should_stop()) return no_figure(Status::skipped, Cause::interrupted, "the run was stopped during this cell");
+    if (events.should_stop())
+      return no_figure(Status::skipped, Cause::interrupted, "the run was stopped during this cell");
   }
-  return no_figure(Status::timeout, Cause::hang, fmt::format("it did not end within {:g} s", deadline_seconds));
+  return no_figure(Status::timeout, Cause::hang,
+                   fmt::format("it did not end within {:g} s", deadline_seconds));
 }
 
 Measurement Worker::measure(const Job& job, double deadline_seconds, const WorkerEvents& events) {

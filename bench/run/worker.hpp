@@ -29,7 +29,8 @@ struct WorkerEvents {
   std::function<bool()> should_stop = [] { return false; };
 };
 
-// The other side. It starts a process when it needs one, and replaces one that hung, died or met a CUDA error.
+// The other side. It starts a process when it needs one, and replaces one that hung, died or met a CUDA
+// error.
 class Worker {
  public:
   explicit Worker(std::vector<std::string> command) : command_(std::move(command)) {}

@@ -14,7 +14,10 @@ ONE_WAY = {
     "gpu.d2h.sm": (["device_to_host_memcpy_sm"], Goal(0.99)),
 }
 OTHERS = {
-    "gpu.duplex.ce": (["host_to_device_bidirectional_memcpy_ce", "device_to_host_bidirectional_memcpy_ce"], Goal(0.98)),
+    "gpu.duplex.ce": (
+        ["host_to_device_bidirectional_memcpy_ce", "device_to_host_bidirectional_memcpy_ce"],
+        Goal(0.98),
+    ),
     # It gives one direction of a kernel that moves as much each way.
     "gpu.duplex.sm": (2 * ["host_to_device_bidirectional_memcpy_sm"], Goal(0.98)),
     "gpu.roundtrip": (["host_device_latency_sm"], Goal(0.95, 1.05)),
@@ -32,16 +35,26 @@ def main() -> int:
 
     def theirs() -> Figures:
         names = dict.fromkeys(name for names, _ in tests.values() for name in names)
-        output, seconds = output_of([arguments.nvbandwidth, *(word for name in names for word in ("-t", name))])
-        sums = {name: float(value) for name, value in re.findall(r"^SUM (\w+) ([\d.]+)", output, re.MULTILINE)}
-        return {test: sum(sums[name] for name in names) for test, (names, _) in tests.items()} | {WALL_TIME: seconds}
+        output, seconds = output_of(
+            [arguments.nvbandwidth, *(word for name in names for word in ("-t", name))]
+        )
+        sums = {
+            name: float(value) for name, value in re.findall(r"^SUM (\w+) ([\d.]+)", output, re.MULTILINE)
+        }
+        return {test: sum(sums[name] for name in names) for test, (names, _) in tests.items()} | {
+            WALL_TIME: seconds
+        }
 
     def ours() -> Figures:
-        cells = {test: f"{test}/gpu0" + ("" if test == "gpu.local" else f"/{arguments.node}") for test in tests}
+        cells = {
+            test: f"{test}/gpu0" + ("" if test == "gpu.local" else f"/{arguments.node}") for test in tests
+        }
         return lanecheck_figures(arguments, cells)
 
     goals = {test: goal for test, (_, goal) in tests.items()}
-    return compare(arguments.rounds, ours, theirs, goals | {WALL_TIME: Goal(most=0.5 if arguments.one_way else 0.2)})
+    return compare(
+        arguments.rounds, ours, theirs, goals | {WALL_TIME: Goal(most=0.5 if arguments.one_way else 0.2)}
+    )
 
 
 if __name__ == "__main__":

@@ -72,7 +72,9 @@ def lanecheck_figures(arguments: argparse.Namespace, cells: Mapping[str, str]) -
     return {name: results[cell]["median"] for name, cell in cells.items()} | {WALL_TIME: seconds}
 
 
-def compare(rounds: int, ours: Callable[[], Figures], theirs: Callable[[], Figures], goals: Mapping[str, Goal]) -> int:
+def compare(
+    rounds: int, ours: Callable[[], Figures], theirs: Callable[[], Figures], goals: Mapping[str, Goal]
+) -> int:
     """Prints the table, and gives 1 if a goal is missed."""
     pairs = [(theirs(), ours()) for _ in range(rounds)]
     print(f"{'':18}{'lanecheck (range)':>30}{'spread':>8}{'other (range)':>30}{'ratio':>8}  goal")
@@ -87,7 +89,9 @@ def compare(rounds: int, ours: Callable[[], Figures], theirs: Callable[[], Figur
             outcome = "within the other's range"
         else:
             outcome, missed = "MISSED", 1
-        print(f"{name:18}{describe(own):>30}{spread:8.1%}{describe(other):>30}{ratio:8.3f}  {goal}: {outcome}")
+        print(
+            f"{name:18}{describe(own):>30}{spread:8.1%}{describe(other):>30}{ratio:8.3f}  {goal}: {outcome}"
+        )
     return missed
 
 

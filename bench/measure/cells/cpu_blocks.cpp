@@ -1,4 +1,5 @@
-// Memory used as a block device, as fio uses devdax: each thread finishes one block before it starts the next.
+// Memory used as a block device, as fio uses devdax: each thread finishes one block before it starts the
+// next.
 #include <atomic>
 #include <numeric>
 
@@ -19,7 +20,9 @@ class BlockWalk {
         pattern_(patterned_ ? buffer.pattern_in(buffer.whole(), team) : Pattern{}),
         bytes_(whole_parameter(job, "bytes")),
         count_(buffer.whole().size() / bytes_),
-        writes_in_ten_(is_variant(job, "read") ? 0 : is_variant(job, "mix") ? 3 : 10),
+        writes_in_ten_(is_variant(job, "read")  ? 0
+                       : is_variant(job, "mix") ? 3
+                                                : 10),
         flush_(is_variant(job, "flush")),
         payload_(bytes_ / sizeof(Line)) {
     if (is_variant(job, "rand")) stride_ = count_ * 618 / 1000 + 1;
@@ -30,8 +33,8 @@ class BlockWalk {
   Bytes count() const { return count_; }
   Pattern pattern() const { return pattern_; }
 
-  // Gives the sum of what it read.
-  Word run(Bytes first, Bytes turns, Histogram& ticks) {
+  // Gives the sum of what it read. With a histogram it times each block, which slows small ones down.
+  Word run(Bytes first, Bytes turns, Histogram* ticks) {
     Word sum = 0;
     auto last = ticks_now();
     visit(first, turns, [&](std::byte* block, bool writes, Word key) {
@@ -41,8 +44,12 @@ class BlockWalk {
       } else {
         sum += kernels().sum(block, bytes_);
       }
-      const auto now = ticks_now();
-      ticks.add(now - std::exchange(last, now));
+      if (ticks != nullptr) {
+        const auto now = ticks_now();
+        ticks->add(now - std::exchange(last, now));
+      } else {
+        __builtin_ia32_lfence();
+      }
     });
     return sum;
   }
@@ -112,21 +119,28 @@ Measurement cpu_blocks(Workbench& bench, const Job& job) {
 
   std::vector<Histogram> ticks(team.size());
   Bytes turns_each = std::clamp<Bytes>(256 * KiB / block_bytes, 1, walk.count() / team.size());
-  const auto pass = [&] {
-    const Bytes bytes = turns_each * team.size() * block_bytes;
-    const Bytes first = buffer.skip(bytes) / block_bytes;
+  const auto pass = [&](Bytes turns, bool time_each) {
+    const Bytes first = buffer.skip(turns * team.size() * block_bytes) / block_bytes;
     std::atomic<Word> difference = 0;
-    const double seconds =
-        team.run([&](std::size_t i) { difference += walk.run(first + i * turns_each, turns_each, ticks[i]); });
-    team.run([&](std::size_t i) { difference -= walk.check(first + i * turns_each, turns_each); });
+    const double seconds = team.run([&](std::size_t i) {
+      difference += walk.run(first + i * turns, turns, time_each ? &ticks[i] : nullptr);
+    });
+    team.run([&](std::size_t i) { difference -= walk.check(first + i * turns, turns); });
     if (difference != 0) buffer.fail_for_wrong_sum(buffer.whole(), walk.pattern(), team);
-    const auto lasting = static_cast<Bytes>(static_cast<double>(turns_each) * sample_seconds / seconds);
-    turns_each = std::clamp<Bytes>(lasting, 1, walk.count() / team.size());
-    return gigabytes_per_second(bytes, seconds);
+    return seconds;
   };
-  pass();
-  ticks.assign(team.size(), {});
-  Measurement measurement = bench.sample(job.sampling, [&](Sampler& sampler) { sampler.add(pass()); }).summary();
+  const auto bandwidth_pass = [&] {
+    const double turns_a_second = static_cast<double>(turns_each) / pass(turns_each, false);
+    turns_each =
+        std::clamp<Bytes>(static_cast<Bytes>(turns_a_second * sample_seconds), 1, walk.count() / team.size());
+    return turns_a_second * static_cast<double>(team.size() * block_bytes) / 1e9;
+  };
+  bandwidth_pass();  // warms up, and finds the rate
+  const auto take = [&](Sampler& sampler) {
+    sampler.add(bandwidth_pass());
+    pass((turns_each + 2) / 3, true);
+  };
+  Measurement measurement = bench.sample(job.sampling, take).summary();
 
   for (std::size_t thread = 1; thread < ticks.size(); ++thread) ticks[0].merge(ticks[thread]);
   for (const auto& [name, fraction] : {std::pair{"p50_ns", 0.5}, {"p99_ns", 0.99}, {"p99.9_ns", 0.999}}) {

@@ -15,7 +15,8 @@ constexpr int samples_per_turn = 16;
 
 class Chase {
  public:
-  Chase(const Buffer& buffer, Pattern pattern) : buffer_(buffer), pattern_(pattern), loads_(loads_per_sample) {}
+  Chase(const Buffer& buffer, Pattern pattern)
+      : buffer_(buffer), pattern_(pattern), loads_(loads_per_sample) {}
 
   // Ticks for a whole run of loads, with no clock between them.
   std::uint64_t time_all() {
@@ -56,7 +57,8 @@ class Chase {
   }
 
   [[noreturn, gnu::noinline]] void fail(const Load& load) const {
-    throw buffer_.mapping().failure_at(reinterpret_cast<const std::byte*>(load.address), Cause::corrupt, "wrong data");
+    throw buffer_.mapping().failure_at(reinterpret_cast<const std::byte*>(load.address), Cause::corrupt,
+                                       "wrong data");
   }
 
   const Buffer& buffer_;
@@ -81,7 +83,8 @@ Measurement chase_latency(Workbench& bench, const Job& job, const Buffer& buffer
     });
   };
   Measurement measurement = bench.sample(job.sampling, take).summary();
-  for (const auto& [name, fraction] : {std::pair{"p50", 0.5}, {"p99", 0.99}, {"p99.9", 0.999}, {"p99.99", 0.9999}}) {
+  for (const auto& [name, fraction] :
+       {std::pair{"p50", 0.5}, {"p99", 0.99}, {"p99.9", 0.999}, {"p99.99", 0.9999}}) {
     measurement.metrics[name] = ticks_to_nanoseconds(ticks.quantile(fraction));
   }
   return measurement;
@@ -98,7 +101,8 @@ Measurement cpu_latency(Workbench& bench, const Job& job) {
 Measurement cpu_loaded_latency(Workbench& bench, const Job& job) {
   Buffer& buffer = bench.buffer(job.memories.at(0));
   const Pattern pattern = buffer.refill(buffer.whole(), bench.team());
-  BackgroundLoad load(job.load_cpus, &bench.load_buffer(job.memories[0]), job.cell.parameters.at("load_percent") / 100);
+  BackgroundLoad load(job.load_cpus, &bench.load_buffer(job.memories[0]),
+                      job.cell.parameters.at("load_percent") / 100);
   Measurement measurement = chase_latency(bench, job, buffer, pattern);
   measurement.metrics["load_gb_s"] = load.finish();
   return measurement;

@@ -16,9 +16,11 @@ Measurement cpu_read(Workbench& bench, const Job& job) {
 
     std::atomic<Word> difference = 0;
     const double seconds = team.share(
-        window_bytes, [&](Bytes at, Bytes length) { difference += kernels().sum(&window[at], length); }, timed_piece_bytes);
+        window_bytes, [&](Bytes at, Bytes length) { difference += kernels().sum(&window[at], length); },
+        timed_piece_bytes);
     team.share(window_bytes, [&](Bytes at, Bytes length) {
-      difference -= patterned ? kernels().sum_of_pattern(length, pattern.after(at)) : kernels().sum(&window[at], length);
+      difference -= patterned ? kernels().sum_of_pattern(length, pattern.after(at))
+                              : kernels().sum(&window[at], length);
     });
     if (difference != 0) buffer.fail_for_wrong_sum(window, pattern, team);
     return seconds;

@@ -16,8 +16,9 @@ struct Operation {
 
 Operation named_operation(const Job& job) {
   static const std::map<std::string, Operation> operations{
-      {"cpu.write", {StreamOp::write, 0}}, {"cpu.copy", {StreamOp::copy, 1}},   {"cpu.scale", {StreamOp::scale, 1}},
-      {"cpu.add", {StreamOp::add, 2}},     {"cpu.triad", {StreamOp::triad, 2}}, {"1to1", {StreamOp::xor1, 1}},
+      {"cpu.write", {StreamOp::write, 0}}, {"cpu.copy", {StreamOp::copy, 1}},
+      {"cpu.scale", {StreamOp::scale, 1}}, {"cpu.add", {StreamOp::add, 2}},
+      {"cpu.triad", {StreamOp::triad, 2}}, {"1to1", {StreamOp::xor1, 1}},
       {"2to1", {StreamOp::xor2, 2}},       {"3to1", {StreamOp::xor3, 3}}};
   return operations.at(job.cell.point.empty() ? job.cell.test : job.cell.point);
 }

@@ -17,6 +17,8 @@ Measurement gpu_all_at_once(Workbench& bench, const Job& job) {
   for (std::size_t seat = 0; seat < gpus.size(); ++seat) {
     routes.push_back(named_route(bench, job, seat));
     const bool has_several_seats = std::ranges::count(gpus, gpus[seat]) > 1;
+    // A GPU's copy engine would serve its seats one after the other.
+    if (has_several_seats) routes.back().mover = Mover::kernel;
     names.push_back(has_several_seats ? fmt::format("seat{}", seat) : gpu_name(gpus[seat]));
   }
   Measurement measurement = bandwidth_together(bench, job, routes, names);
@@ -33,7 +35,8 @@ Measurement gpu_noisy(Workbench& bench, const Job& job) {
   route.from.host->pattern_in(route.from.host->whole(), bench.team());
   const double quiet = bandwidth_alone(bench, job, route).median.value();
 
-  BackgroundLoad load(job.load_cpus, job.cell.point == "cpu" ? nullptr : &bench.load_buffer(job.memories[0]), 1);
+  BackgroundLoad load(job.load_cpus, job.cell.point == "cpu" ? nullptr : &bench.load_buffer(job.memories[0]),
+                      1);
   Measurement measurement = bandwidth_alone(bench, job, route);
   measurement.metrics = {{"load_gb_s", load.finish()},
                          {"quiet", quiet},

@@ -12,16 +12,21 @@ Route local_route(const Job& job) {
 
 }  // namespace
 
-Measurement gpu_one_way(Workbench& bench, const Job& job) { return bandwidth_alone(bench, job, named_route(bench, job)); }
+Measurement gpu_one_way(Workbench& bench, const Job& job) {
+  return bandwidth_alone(bench, job, named_route(bench, job));
+}
 
 Measurement gpu_duplex(Workbench& bench, const Job& job) {
   const Mover mover = is_variant(job, "sm") ? Mover::kernel_both_ways : Mover::copy_engine;
   return bandwidth_together(
-      bench, job, {host_route(bench, job, Direction::to_gpu, mover), host_route(bench, job, Direction::to_host, mover)},
+      bench, job,
+      {host_route(bench, job, Direction::to_gpu, mover), host_route(bench, job, Direction::to_host, mover)},
       {"h2d", "d2h"});
 }
 
-Measurement gpu_local(Workbench& bench, const Job& job) { return bandwidth_alone(bench, job, local_route(job)); }
+Measurement gpu_local(Workbench& bench, const Job& job) {
+  return bandwidth_alone(bench, job, local_route(job));
+}
 
 Measurement gpu_probe(Workbench& bench, const Job& job) {
   transfer(bench, job, {local_route(job)}, {.copy_bytes = MiB});

@@ -50,7 +50,8 @@ Measurement gpu_ladder(Workbench& bench, const Job& job) {
   // Makes some of the copies that are left, as many as the buffers hold, and gives their bytes and seconds.
   const auto copy_some = [&](Bytes& left) {
     const std::vector routes(std::min(streams, left), route);
-    const Batch batch{.copy_bytes = bytes, .steps = std::min(steps, left / routes.size()), .start = Start::as_queued};
+    const Batch batch{
+        .copy_bytes = bytes, .steps = std::min(steps, left / routes.size()), .start = Start::as_queued};
     const double seconds = last_end(transfer(bench, job, routes, batch));
     left -= batch.steps * routes.size();
     return std::pair(bytes * batch.steps * routes.size(), seconds);

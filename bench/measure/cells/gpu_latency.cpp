@@ -23,7 +23,8 @@ Measurement chase(Workbench& bench, const Job& job, Span memory, Pattern pattern
     std::vector<Bytes> offsets(loads_per_launch);
     for (Bytes& offset : offsets) {
       ++step;
-      offset = (order == Order::random ? pattern_word(step) : step) % (memory.size() / gpu_line_bytes) * gpu_line_bytes;
+      offset = (order == Order::random ? pattern_word(step) : step) % (memory.size() / gpu_line_bytes) *
+               gpu_line_bytes;
     }
     auto loads = bench.gpus().chase(job.gpu_addresses[0], memory.data(), offsets);
     for (Bytes i = 0; i < loads_per_launch; ++i) {
@@ -44,12 +45,14 @@ Measurement chase(Workbench& bench, const Job& job, Span memory, Pattern pattern
     }
   };
   Measurement measurement = bench.sample(job.sampling, take).summary();
-  measurement.metrics = {
-      {"p50", nanoseconds.quantile(0.5)}, {"p99", nanoseconds.quantile(0.99)}, {"p99.9", nanoseconds.quantile(0.999)}};
+  measurement.metrics = {{"p50", nanoseconds.quantile(0.5)},
+                         {"p99", nanoseconds.quantile(0.99)},
+                         {"p99.9", nanoseconds.quantile(0.999)}};
   return measurement;
 }
 
-Measurement chase_host(Workbench& bench, const Job& job, const Buffer& buffer, Span window, Pattern pattern, Order order) {
+Measurement chase_host(Workbench& bench, const Job& job, const Buffer& buffer, Span window, Pattern pattern,
+                       Order order) {
   return chase(bench, job, window, pattern, order, [&](Bytes offset) {
     return buffer.mapping().failure_at(&window[offset], Cause::corrupt, "the GPU read a wrong word");
   });
@@ -79,7 +82,8 @@ Measurement gpu_peer_latency(Workbench& bench, const Job& job) {
   const Pattern pattern = Pattern::fresh();
   bench.gpus().fill(peer, memory, pattern);
   return chase(bench, job, memory, pattern, Order::random, [&](Bytes offset) {
-    return CellFailure(Cause::corrupt, fmt::format("a wrong word was read at offset {:#x} of {}", offset, peer),
+    return CellFailure(Cause::corrupt,
+                       fmt::format("a wrong word was read at offset {:#x} of {}", offset, peer),
                        {{"offset", fmt::format("{:#x}", offset)}});
   });
 }

@@ -19,14 +19,16 @@ Measurement gpu_sweep(Workbench& bench, const Job& job) {
     add_step_rates(sampler, transfer(bench, job, routes, batch).front(), batch.step_bytes());
   };
   Measurement measurement = bench.sample(job.sampling, take).summary();
-  measurement.metrics["us_per_copy"] = static_cast<double>(batch.copy_bytes) / measurement.median.value() / 1e3;
+  measurement.metrics["us_per_copy"] =
+      static_cast<double>(batch.copy_bytes) / measurement.median.value() / 1e3;
   return measurement;
 }
 
 // The same work split among the streams, timed until the last one ends.
 Measurement gpu_streams(Workbench& bench, const Job& job) {
   const std::vector routes(whole_parameter(job, "streams"), named_route(bench, job));
-  const Batch batch{.copy_bytes = routes[0].from.host->tiling_window(2 * job.gpu_window_bytes / routes.size(), routes.size())};
+  const Batch batch{.copy_bytes = routes[0].from.host->tiling_window(2 * job.gpu_window_bytes / routes.size(),
+                                                                     routes.size())};
 
   warm_up(bench, job, routes);
   const auto take = [&](Sampler& sampler) {

@@ -36,24 +36,28 @@ Sampler write_then_read(Workbench& bench, const Job& job, const Mapping& mapping
   Team& team = bench.team();
   const double budget = job.cell.parameters.at("seconds");
   const Pattern pattern = Pattern::fresh();
-  auto stripes = spread_stripes(mapping.span(), std::min(256 * MiB, std::bit_floor(mapping.target().buffer_bytes)));
+  auto stripes =
+      spread_stripes(mapping.span(), std::min(256 * MiB, std::bit_floor(mapping.target().buffer_bytes)));
 
   return bench.sample({}, [&](Sampler& sampler) {
     const Stopwatch clock;
     std::size_t written = 0;
-    for (; written < stripes.size() && (written == 0 || budget == 0 || clock.seconds() < budget / 2); ++written) {
+    for (; written < stripes.size() && (written == 0 || budget == 0 || clock.seconds() < budget / 2);
+         ++written) {
       const Span stripe = stripes[written];
       const Pattern here = pattern.after(mapping.offset_of(stripe.data()));
-      team.share(stripe.size(), [&](Bytes at, Bytes length) { kernels().fill(&stripe[at], length, here.after(at)); });
+      team.share(stripe.size(),
+                 [&](Bytes at, Bytes length) { kernels().fill(&stripe[at], length, here.after(at)); });
     }
     stripes.resize(written);
     for (const Span stripe : stripes) {
       const Pattern here = pattern.after(mapping.offset_of(stripe.data()));
       const Stopwatch reading;
-      prove_intact(mapping, stripe, team,
-                   [&](Bytes at, Bytes length) { return kernels().check_fill(&stripe[at], length, here.after(at)); });
+      prove_intact(mapping, stripe, team, [&](Bytes at, Bytes length) {
+        return kernels().check_fill(&stripe[at], length, here.after(at));
+      });
       sampler.add(gigabytes_per_second(stripe.size(), reading.seconds()));
-      prove_placement(mapping, stripe, team, Thoroughness::every_page);
+      prove_placement(mapping, stripe, Thoroughness::every_page);
       covered += stripe.size();
     }
   });

@@ -59,7 +59,8 @@ class CudaGpus final : public Gpus {
 
   void pin(const std::string& gpu, Span host, bool writable) override {
     selected(gpu);
-    const unsigned flags = cudaHostRegisterPortable | cudaHostRegisterMapped | (writable ? 0 : cudaHostRegisterReadOnly);
+    const unsigned flags =
+        cudaHostRegisterPortable | cudaHostRegisterMapped | (writable ? 0 : cudaHostRegisterReadOnly);
     check(cudaHostRegister(host.data(), host.size(), flags), "cudaHostRegister");
   }
 
@@ -80,8 +81,9 @@ class CudaGpus final : public Gpus {
   }
 
   Word sum(const std::string& gpu, Span memory) override {
-    return reduce(selected(gpu), 0,
-                  [&](Launch launch, Word* result) { launch_sum(launch, words_of(memory), word_count(memory), result); });
+    return reduce(selected(gpu), 0, [&](Launch launch, Word* result) {
+      launch_sum(launch, words_of(memory), word_count(memory), result);
+    });
   }
 
   std::vector<Timeline> run(const std::vector<Flow>& flows, Start start) override {
@@ -91,20 +93,27 @@ class CudaGpus final : public Gpus {
     return run_flows(flows, devices, start);
   }
 
-  void copy(const std::string& gpu, Copy copy) override { copy_and_wait(selected(gpu), copy.to, copy.from, copy.bytes); }
+  void copy(const std::string& gpu, Copy copy) override {
+    copy_and_wait(selected(gpu), copy.to, copy.from, copy.bytes);
+  }
 
-  std::vector<TimedLoad> chase(const std::string& gpu, const std::byte* memory, const std::vector<Bytes>& offsets) override {
+  std::vector<TimedLoad> chase(const std::string& gpu, const std::byte* memory,
+                               const std::vector<Bytes>& offsets) override {
     Device& device = selected(gpu);
     const Bytes count = offsets.size();
     std::vector<Word> results(2 * count + 2);
-    if (results.size() > Device::scratch_words) throw CellFailure(Cause::system, "too many loads for one chase");
+    if (results.size() > Device::scratch_words)
+      throw CellFailure(Cause::system, "too many loads for one chase");
     copy_and_wait(device, device.scratch(), offsets.data(), count * sizeof(Word));
-    launch_chase(device.launch(), as_seen_by_kernels(memory), device.scratch(), device.scratch() + count, count);
+    launch_chase(device.launch(), as_seen_by_kernels(memory), device.scratch(), device.scratch() + count,
+                 count);
     copy_and_wait(device, results.data(), device.scratch(), results.size() * sizeof(Word));
 
-    const double nanoseconds_per_cycle = static_cast<double>(results[2 * count + 1]) / static_cast<double>(results[2 * count]);
+    const double nanoseconds_per_cycle =
+        static_cast<double>(results[2 * count + 1]) / static_cast<double>(results[2 * count]);
     std::vector<TimedLoad> loads(count);
-    for (Bytes i = 0; i < count; ++i) loads[i] = {results[i], static_cast<double>(results[count + i]) * nanoseconds_per_cycle};
+    for (Bytes i = 0; i < count; ++i)
+      loads[i] = {results[i], static_cast<double>(results[count + i]) * nanoseconds_per_cycle};
     return loads;
   }
 

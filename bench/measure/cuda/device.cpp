@@ -9,14 +9,16 @@ namespace lanecheck::cuda {
 void check(cudaError_t status, const char* call) {
   if (status == cudaSuccess) return;
   const int number = status;
-  throw CellFailure(Cause::cuda, fmt::format("{}: CUDA error {}, {}", call, number, cudaGetErrorString(status)),
+  throw CellFailure(Cause::cuda,
+                    fmt::format("{}: CUDA error {}, {}", call, number, cudaGetErrorString(status)),
                     {{"cuda_error", std::to_string(number)}});
 }
 
 Device::Device(const std::string& address) {
   check(cudaDeviceGetByPCIBusId(&ordinal_, address.c_str()), "finding the GPU");
   select();
-  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal_), "cudaDeviceGetAttribute");
+  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal_),
+        "cudaDeviceGetAttribute");
   check(cudaMalloc(reinterpret_cast<void**>(&scratch_), scratch_words * sizeof(Word)), "cudaMalloc");
 }
 
@@ -42,7 +44,8 @@ void Device::finish(const char* doing) {
 void* as_seen_by_kernels(const void* memory) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, memory), "cudaPointerGetAttributes");
-  if (attributes.devicePointer == nullptr) throw CellFailure(Cause::cuda, "the GPU's kernels cannot reach this memory");
+  if (attributes.devicePointer == nullptr)
+    throw CellFailure(Cause::cuda, "the GPU's kernels cannot reach this memory");
   return attributes.devicePointer;
 }
 

@@ -24,14 +24,16 @@ volatile Word* gate_word() {
 void queue_step(Launch launch, Mover mover, const std::vector<Copy>& copies) {
   if (mover == Mover::kernel_both_ways) {
     launch_copy_both_ways(launch, as_seen_by_kernels(copies.at(0).to), as_seen_by_kernels(copies[0].from),
-                          as_seen_by_kernels(copies.at(1).to), as_seen_by_kernels(copies[1].from), copies[0].bytes);
+                          as_seen_by_kernels(copies.at(1).to), as_seen_by_kernels(copies[1].from),
+                          copies[0].bytes);
     return;
   }
   for (const Copy& copy : copies) {
     if (mover == Mover::kernel) {
       launch_copy(launch, as_seen_by_kernels(copy.to), as_seen_by_kernels(copy.from), copy.bytes);
     } else {
-      check(cudaMemcpyAsync(copy.to, copy.from, copy.bytes, cudaMemcpyDefault, launch.stream), "cudaMemcpyAsync");
+      check(cudaMemcpyAsync(copy.to, copy.from, copy.bytes, cudaMemcpyDefault, launch.stream),
+            "cudaMemcpyAsync");
     }
   }
 }
@@ -54,7 +56,13 @@ std::vector<Lane> make_lanes(const std::vector<Flow>& flows, const std::vector<D
     Device* device = devices[i];
     device->select();
     Lane& lane = lanes.emplace_back(Lane{device, device->launch(used[device].streams++), {}});
-    while (lane.ends.size() < flows[i].steps.size()) lane.ends.push_back(device->event(++used[device].events));
+    while (lane.ends.size() < flows[i].steps.size())
+      lane.ends.push_back(device->event(++used[device].events));
+  }
+  // Kernels on one GPU run side by side only if each leaves room for the others.
+  for (Lane& lane : lanes) {
+    lane.launch.multiprocessors =
+        std::max(1, lane.launch.multiprocessors / static_cast<int>(used[lane.device].streams));
   }
   return lanes;
 }
@@ -84,12 +92,13 @@ Timeline read_timeline(const Lane& lane) {
 
 }  // namespace
 
-std::vector<Timeline> run_flows(const std::vector<Flow>& flows, const std::vector<Device*>& devices, Start start) {
+std::vector<Timeline> run_flows(const std::vector<Flow>& flows, const std::vector<Device*>& devices,
+                                Start start) {
   const auto lanes = make_lanes(flows, devices);
   *gate_word() = 0;
   const Stopwatch queueing;
   for (const Lane& lane : lanes) queue_start(lane, start);
-  // Step by step, so that flows which share a copy engine take turns on it.
+  // Step by step, so that flows which are not held start close together too.
   for (std::size_t step = 0; step < flows.front().steps.size(); ++step) {
     for (std::size_t i = 0; i < flows.size(); ++i) {
       lanes[i].device->select();
@@ -103,7 +112,8 @@ std::vector<Timeline> run_flows(const std::vector<Flow>& flows, const std::vecto
 
   std::vector<Timeline> timelines;
   std::ranges::transform(lanes, std::back_inserter(timelines), read_timeline);
-  const bool one_clock = std::ranges::all_of(devices, [&](const Device* device) { return device == devices[0]; });
+  const bool one_clock =
+      std::ranges::all_of(devices, [&](const Device* device) { return device == devices[0]; });
   if (!started_together && !one_clock) {
     throw CellFailure(Cause::system, "queueing took so long that the GPUs did not start together");
   }

@@ -4,7 +4,6 @@ namespace lanecheck::cuda {
 namespace {
 
 constexpr int copy_threads = 512;
-constexpr int loads_in_flight = 8;
 constexpr int word_threads = 256;
 constexpr int word_blocks_each = 8;
 
@@ -17,24 +16,25 @@ __device__ Word nanoseconds_now() {
   return now;
 }
 
-// Every load of a round is issued before its first store, to keep enough requests on the link.
 template <int Count>
 struct Copies {
   uint4* to[Count];
   const uint4* from[Count];
 };
 
-template <int Count>
+// Every load of a round is issued before its first store, to keep enough requests on the link.
+template <int Count, int Depth>
 __global__ void __launch_bounds__(copy_threads) copy_kernel(Copies<Count> copies, Bytes elements) {
-  constexpr int depth = loads_in_flight / Count;
   const Bytes stride = grid_size();
   Bytes index = first_index();
-  for (; index + (depth - 1) * stride < elements; index += depth * stride) {
-    uint4 values[depth][Count];
+  for (; index + (Depth - 1) * stride < elements; index += Depth * stride) {
+    uint4 values[Depth][Count];
 #pragma unroll
-    for (int i = 0; i < depth * Count; ++i) values[i / Count][i % Count] = copies.from[i % Count][index + i / Count * stride];
+    for (int i = 0; i < Depth * Count; ++i)
+      values[i / Count][i % Count] = copies.from[i % Count][index + i / Count * stride];
 #pragma unroll
-    for (int i = 0; i < depth * Count; ++i) copies.to[i % Count][index + i / Count * stride] = values[i / Count][i % Count];
+    for (int i = 0; i < Depth * Count; ++i)
+      copies.to[i % Count][index + i / Count * stride] = values[i / Count][i % Count];
   }
   for (; index < elements; index += stride) {
 #pragma unroll
@@ -93,13 +93,17 @@ int word_blocks(Launch launch) { return launch.multiprocessors * word_blocks_eac
 
 void launch_copy(Launch launch, void* to, const void* from, Bytes bytes) {
   const Copies<1> copies{{static_cast<uint4*>(to)}, {static_cast<const uint4*>(from)}};
-  copy_kernel<<<launch.multiprocessors, copy_threads, 0, launch.stream>>>(copies, bytes / sizeof(uint4));
+  copy_kernel<1, 8>
+      <<<launch.multiprocessors, copy_threads, 0, launch.stream>>>(copies, bytes / sizeof(uint4));
 }
 
-void launch_copy_both_ways(Launch launch, void* to_a, const void* from_a, void* to_b, const void* from_b, Bytes bytes) {
+void launch_copy_both_ways(Launch launch, void* to_a, const void* from_a, void* to_b, const void* from_b,
+                           Bytes bytes) {
   const Copies<2> copies{{static_cast<uint4*>(to_a), static_cast<uint4*>(to_b)},
                          {static_cast<const uint4*>(from_a), static_cast<const uint4*>(from_b)}};
-  copy_kernel<<<launch.multiprocessors, copy_threads, 0, launch.stream>>>(copies, bytes / sizeof(uint4));
+  // Just enough in flight to fill the link: any more, and read requests wait behind long queues of writes.
+  const int blocks = (launch.multiprocessors + 3) / 4;
+  copy_kernel<2, 1><<<blocks, copy_threads, 0, launch.stream>>>(copies, bytes / sizeof(uint4));
 }
 
 void launch_fill(Launch launch, Word* memory, Bytes words, Pattern pattern) {
@@ -107,13 +111,13 @@ void launch_fill(Launch launch, Word* memory, Bytes words, Pattern pattern) {
 }
 
 void launch_check(Launch launch, const Word* memory, Bytes words, Pattern pattern, Word* first) {
-  check_kernel<<<word_blocks(launch), word_threads, 0, launch.stream>>>(memory, words, pattern,
-                                                                        reinterpret_cast<unsigned long long*>(first));
+  check_kernel<<<word_blocks(launch), word_threads, 0, launch.stream>>>(
+      memory, words, pattern, reinterpret_cast<unsigned long long*>(first));
 }
 
 void launch_sum(Launch launch, const Word* memory, Bytes words, Word* sum) {
-  sum_kernel<<<word_blocks(launch), word_threads, 0, launch.stream>>>(memory, words,
-                                                                      reinterpret_cast<unsigned long long*>(sum));
+  sum_kernel<<<word_blocks(launch), word_threads, 0, launch.stream>>>(
+      memory, words, reinterpret_cast<unsigned long long*>(sum));
 }
 
 void launch_gate(Launch launch, const volatile Word* open, double seconds) {

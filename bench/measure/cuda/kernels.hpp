@@ -14,7 +14,8 @@ struct Launch {
 
 // Sizes are multiples of 16 bytes.
 void launch_copy(Launch launch, void* to, const void* from, Bytes bytes);
-void launch_copy_both_ways(Launch launch, void* to_a, const void* from_a, void* to_b, const void* from_b, Bytes bytes);
+void launch_copy_both_ways(Launch launch, void* to_a, const void* from_a, void* to_b, const void* from_b,
+                           Bytes bytes);
 
 void launch_fill(Launch launch, Word* memory, Bytes words, Pattern pattern);
 // Lowers *first to the index of each wrong word.

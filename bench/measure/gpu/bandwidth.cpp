@@ -15,7 +15,8 @@ constexpr int slices_together = 4;
 constexpr double longest_warm_up_seconds = 1;
 
 // Steps no larger than asked, and small enough that the buffers hold `least_steps` of them.
-Batch fit_batch(const Job& job, const std::vector<Route>& routes, Bytes step_bytes, Bytes least_steps, Bytes steps) {
+Batch fit_batch(const Job& job, const std::vector<Route>& routes, Bytes step_bytes, Bytes least_steps,
+                Bytes steps) {
   step_bytes = std::clamp(round_down(step_bytes, 4 * KiB), 4 * KiB, job.gpu_buffer_bytes);
   while (true) {
     for (const Route& route : routes) {
@@ -24,13 +25,17 @@ Batch fit_batch(const Job& job, const std::vector<Route>& routes, Bytes step_byt
       }
     }
     const Bytes most = most_steps(job, routes, step_bytes);
-    if (most >= least_steps || step_bytes == 4 * KiB) return {.copy_bytes = step_bytes, .steps = std::min(most, steps)};
-    step_bytes = std::max(round_down(step_bytes * std::max<Bytes>(most, 1) / (least_steps + (most == 0 ? 1 : 0)), 4 * KiB), 4 * KiB);
+    if (most >= least_steps || step_bytes == 4 * KiB)
+      return {.copy_bytes = step_bytes, .steps = std::min(most, steps)};
+    step_bytes = std::max(
+        round_down(step_bytes * std::max<Bytes>(most, 1) / (least_steps + (most == 0 ? 1 : 0)), 4 * KiB),
+        4 * KiB);
   }
 }
 
 double fastest_rate(const std::vector<Timeline>& timelines, const Batch& batch) {
-  const double seconds = std::ranges::min(timelines, {}, [](const Timeline& timeline) { return timeline.back(); }).back();
+  const double seconds =
+      std::ranges::min(timelines, {}, [](const Timeline& timeline) { return timeline.back(); }).back();
   return static_cast<double>(batch.step_bytes() * batch.steps) / seconds;
 }
 
@@ -50,7 +55,8 @@ double warm_up(Workbench& bench, const Job& job, const std::vector<Route>& route
 
 void add_step_rates(Sampler& sampler, const Timeline& timeline, Bytes step_bytes) {
   double began = 0;
-  for (const double ended : timeline) sampler.add(gigabytes_per_second(step_bytes, ended - std::exchange(began, ended)));
+  for (const double ended : timeline)
+    sampler.add(gigabytes_per_second(step_bytes, ended - std::exchange(began, ended)));
 }
 
 Measurement bandwidth_alone(Workbench& bench, const Job& job, const Route& route) {
@@ -76,7 +82,8 @@ Measurement bandwidth_together(Workbench& bench, const Job& job, const std::vect
     const auto slices = rates_while_all_busy(timelines, slices_together);
     // One route is so much slower that it needs finer steps to show at all.
     if (slices.empty() && (steps *= 2) > 8 * steps_together) {
-      throw CellFailure(Cause::system, "the copies never ran at the same time: one ended before another began");
+      throw CellFailure(Cause::system,
+                        "the copies never ran at the same time: one ended before another began");
     }
     for (const auto& slice : slices) {
       double total = 0;

@@ -17,12 +17,15 @@ class Windows {
 
   std::vector<Span> take(const Place& place, Span Workbench::GpuBuffers::* side, const Batch& batch) {
     if (place.host != nullptr) return place.host->take(batch.steps, batch.step_bytes());
-    if (!unused_.contains(place.gpu)) unused_[place.gpu] = bench_.gpu_buffers(place.gpu, job_.gpu_buffer_bytes);
+    if (!unused_.contains(place.gpu))
+      unused_[place.gpu] = bench_.gpu_buffers(place.gpu, job_.gpu_buffer_bytes);
     Span& rest = unused_[place.gpu].*side;
     const Bytes stride = round_up(batch.step_bytes(), gpu_alignment);
-    if (batch.steps * stride > rest.size()) throw CellFailure(Cause::too_small, "the buffer on the GPU is too small");
+    if (batch.steps * stride > rest.size())
+      throw CellFailure(Cause::too_small, "the buffer on the GPU is too small");
     std::vector<Span> windows;
-    for (; windows.size() < batch.steps; rest = rest.subspan(stride)) windows.push_back(rest.first(batch.step_bytes()));
+    for (; windows.size() < batch.steps; rest = rest.subspan(stride))
+      windows.push_back(rest.first(batch.step_bytes()));
     return windows;
   }
 
@@ -58,7 +61,8 @@ Bytes most_steps(const Job& job, const std::vector<Route>& routes, Bytes step_by
   }
   const Bytes on_gpu = job.gpu_buffer_bytes / round_up(step_bytes, gpu_alignment);
   Bytes steps = on_gpu;
-  for (const auto& [buffer, users] : host_users) steps = std::min(steps, buffer->windows_of(step_bytes) / users);
+  for (const auto& [buffer, users] : host_users)
+    steps = std::min(steps, buffer->windows_of(step_bytes) / users);
   for (const auto& [side, users] : gpu_users) steps = std::min(steps, on_gpu / users);
   return steps;
 }
@@ -82,7 +86,8 @@ void clear_destination(Workbench& bench, const Place& place, Span window) {
   }
 }
 
-void prove_arrived(Workbench& bench, const Route& route, Span source, Span destination, const Payload& payload) {
+void prove_arrived(Workbench& bench, const Route& route, Span source, Span destination,
+                   const Payload& payload) {
   if (route.to.host != nullptr) {
     route.to.host->prove_holds(destination, payload.value(), bench.team());
     return;
@@ -95,26 +100,32 @@ void prove_arrived(Workbench& bench, const Route& route, Span source, Span desti
   }
   if (!wrong) return;
   if (route.from.host != nullptr) {
-    throw route.from.host->mapping().failure_at(&source[*wrong], Cause::corrupt, "the GPU received wrong data from what is");
+    throw route.from.host->mapping().failure_at(&source[*wrong], Cause::corrupt,
+                                                "the GPU received wrong data from what is");
   }
-  throw CellFailure(Cause::corrupt,
-                    fmt::format("wrong data at offset {:#x} of a copy from {} to {}", *wrong, route.from.gpu, route.to.gpu),
-                    {{"offset", fmt::format("{:#x}", *wrong)}});
+  throw CellFailure(
+      Cause::corrupt,
+      fmt::format("wrong data at offset {:#x} of a copy from {} to {}", *wrong, route.from.gpu, route.to.gpu),
+      {{"offset", fmt::format("{:#x}", *wrong)}});
 }
 
-std::vector<Timeline> transfer(Workbench& bench, const Job& job, const std::vector<Route>& routes, const Batch& batch) {
-  if (batch.steps == 0) throw CellFailure(Cause::too_small, "the buffers are too small for copies of this size");
+std::vector<Timeline> transfer(Workbench& bench, const Job& job, const std::vector<Route>& routes,
+                               const Batch& batch) {
+  if (batch.steps == 0)
+    throw CellFailure(Cause::too_small, "the buffers are too small for copies of this size");
   const bool in_lockstep = routes.front().mover == Mover::kernel_both_ways;
   Windows windows(bench, job);
   std::vector<Leg> legs;
   std::vector<Flow> flows;
   for (const Route& route : routes) {
-    if (flows.empty() || !in_lockstep) flows.push_back({route.gpu, route.mover, std::vector<std::vector<Copy>>(batch.steps)});
+    if (flows.empty() || !in_lockstep)
+      flows.push_back({route.gpu, route.mover, std::vector<std::vector<Copy>>(batch.steps)});
     const auto sources = windows.take(route.from, &Workbench::GpuBuffers::source, batch);
     const auto destinations = windows.take(route.to, &Workbench::GpuBuffers::destination, batch);
     for (Bytes step = 0; step < batch.steps; ++step) {
       clear_destination(bench, route.to, destinations[step]);
-      legs.push_back({route, sources[step], destinations[step], load_source(bench, route.from, sources[step])});
+      legs.push_back(
+          {route, sources[step], destinations[step], load_source(bench, route.from, sources[step])});
       for (Bytes at = 0; at < batch.step_bytes(); at += batch.copy_bytes) {
         flows.back().steps[step].push_back({&destinations[step][at], &sources[step][at], batch.copy_bytes});
       }

@@ -41,13 +41,15 @@ Bytes most_steps(const Job& job, const std::vector<Route>& routes, Bytes step_by
 
 // Runs the routes at the same time, and gives each one's timeline. Every destination first holds something
 // else than it will receive, and is checked afterwards.
-std::vector<Timeline> transfer(Workbench& bench, const Job& job, const std::vector<Route>& routes, const Batch& batch);
+std::vector<Timeline> transfer(Workbench& bench, const Job& job, const std::vector<Route>& routes,
+                               const Batch& batch);
 
 // What a source holds. Memory that we may only read has no pattern, and is checked by its sum.
 using Payload = std::optional<Pattern>;
 Payload load_source(Workbench& bench, const Place& place, Span window);
 void clear_destination(Workbench& bench, const Place& place, Span window);
 // Throws CellFailure.
-void prove_arrived(Workbench& bench, const Route& route, Span source, Span destination, const Payload& payload);
+void prove_arrived(Workbench& bench, const Route& route, Span source, Span destination,
+                   const Payload& payload);
 
 }  // namespace lanecheck

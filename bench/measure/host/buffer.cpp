@@ -19,7 +19,7 @@ Buffer::Buffer(const Target& target, int slot, Team& team)
   } catch (const BusError& error) {
     throw mapping_.poison_at(error.address);
   }
-  prove_placement(mapping_, whole(), team, Thoroughness::every_page);
+  prove_placement(mapping_, whole(), Thoroughness::every_page);
 }
 
 Bytes Buffer::tiling_window(Bytes at_most, Bytes count) const {
@@ -33,7 +33,8 @@ Bytes Buffer::windows_of(Bytes bytes) const { return whole().size() / round_up(b
 std::vector<Span> Buffer::take(Bytes count, Bytes bytes) {
   const Bytes stride = round_up(bytes, page_bytes);
   const Bytes windows = windows_of(bytes);
-  if (count > windows) throw CellFailure(Cause::too_small, "the buffer on " + mapping_.target().name + " is too small");
+  if (count > windows)
+    throw CellFailure(Cause::too_small, "the buffer on " + mapping_.target().name + " is too small");
   if (windows == 1) {
     // The two ends in turn, so that the traffic still walks all of it.
     const Bytes offset = cursor_ == stride ? whole().size() - stride : 0;
@@ -70,7 +71,8 @@ void Buffer::mark_overwritten(Span window) {
 Pattern Buffer::pattern_in(Span window, Team& team) {
   const auto pages = pages_of(window);
   const auto origin = pages.front();
-  if (!origin || !std::ranges::all_of(pages, [&](const auto& page) { return page == origin; })) return refill(window, team);
+  if (!origin || !std::ranges::all_of(pages, [&](const auto& page) { return page == origin; }))
+    return refill(window, team);
   return Pattern{*origin}.after(mapping_.offset_of(window.data()));
 }
 
@@ -78,14 +80,16 @@ Pattern Buffer::refill(Span window, Team& team) {
   const Span pages(window.data(), round_up(window.size(), page_bytes));
   const Pattern pattern = Pattern::fresh();
   mark_overwritten(pages);
-  team.share(pages.size(), [&](Bytes at, Bytes length) { kernels().fill(&pages[at], length, pattern.after(at)); });
+  team.share(pages.size(),
+             [&](Bytes at, Bytes length) { kernels().fill(&pages[at], length, pattern.after(at)); });
   remember(pages, pattern);
   return pattern;
 }
 
 void Buffer::prove_holds(Span window, Pattern pattern, Team& team) {
-  prove_intact(mapping_, window, team,
-               [&](Bytes at, Bytes length) { return kernels().check_fill(&window[at], length, pattern.after(at)); });
+  prove_intact(mapping_, window, team, [&](Bytes at, Bytes length) {
+    return kernels().check_fill(&window[at], length, pattern.after(at));
+  });
   remember(window, pattern);
 }
 
@@ -107,7 +111,8 @@ Word Buffer::sum_of(Span window, Team& team) {
   return sum;
 }
 
-void prove_intact(const Mapping& mapping, Span window, Team& team, const std::function<Bytes(Bytes, Bytes)>& check) {
+void prove_intact(const Mapping& mapping, Span window, Team& team,
+                  const std::function<Bytes(Bytes, Bytes)>& check) {
   std::atomic<Bytes> first = window.size();
   team.share(window.size(), [&](Bytes at, Bytes length) {
     const Bytes wrong = check(at, length);

@@ -123,8 +123,8 @@ class KernelLoops {
         [=](auto value) { write_streaming(to, bytes, value); });
   }
 
-  [[gnu::flatten]] static Bytes check_stream(StreamOp op, const std::byte* to, const Pattern* from, Bytes bytes,
-                                             Pattern own) {
+  [[gnu::flatten]] static Bytes check_stream(StreamOp op, const std::byte* to, const Pattern* from,
+                                             Bytes bytes, Pattern own) {
     return with_operation(
         op, own, [=](int source, Bytes at) { return pattern_word(indices(from[source], at)); },
         [=](auto value) { return first_difference(to, bytes, value); });

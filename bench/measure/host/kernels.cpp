@@ -9,7 +9,8 @@ namespace {
 bool has_clflushopt() {
   unsigned unused = 0;
   unsigned features = 0;
-  return __get_cpuid_count(7, 0, &unused, &features, &unused, &unused) != 0 && (features & bit_CLFLUSHOPT) != 0;
+  return __get_cpuid_count(7, 0, &unused, &features, &unused, &unused) != 0 &&
+         (features & bit_CLFLUSHOPT) != 0;
 }
 
 [[gnu::target("clflushopt")]] void flush_unordered(std::byte* memory, Bytes bytes) {
@@ -19,7 +20,8 @@ bool has_clflushopt() {
 }  // namespace
 
 bool cpu_can_run(const Kernels& kernels) {
-  if (&kernels == &avx512_kernels) return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
+  if (&kernels == &avx512_kernels)
+    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
   return &kernels != &avx2_kernels || __builtin_cpu_supports("avx2");
 }
 

@@ -11,9 +11,7 @@ struct Sse2 {
   static void store_streaming(std::byte* to, Words words) {
     _mm_stream_si128(reinterpret_cast<__m128i*>(to), __builtin_bit_cast(__m128i, words));
   }
-  static bool is_zero(Words words) {
-    return (words[0] | words[1]) == 0;
-  }
+  static bool is_zero(Words words) { return (words[0] | words[1]) == 0; }
 };
 
 }  // namespace

@@ -17,9 +17,11 @@ BackgroundLoad::BackgroundLoad(const std::vector<int>& cpus, Buffer* buffer, dou
   if (buffer != nullptr) {
     pattern_ = buffer->refill(buffer->whole(), team_);
     share_bytes_ = round_down(buffer->whole().size() / cpus.size(), burst_bytes);
-    if (share_bytes_ == 0) throw CellFailure(Cause::too_small, "the buffer is too small for this many threads");
+    if (share_bytes_ == 0)
+      throw CellFailure(Cause::too_small, "the buffer is too small for this many threads");
   }
-  seconds_ = std::async(std::launch::async, [this, duty] { return team_.run([&](std::size_t thread) { work(thread, duty); }); });
+  seconds_ = std::async(std::launch::async,
+                        [this, duty] { return team_.run([&](std::size_t thread) { work(thread, duty); }); });
   while (running_ < cpus.size()) std::this_thread::yield();
 }
 
@@ -29,7 +31,8 @@ void BackgroundLoad::work(std::size_t thread, double duty) {
   while (!stop_ && duty > 0) {
     const auto start = ticks_now();
     if (buffer_ != nullptr) {
-      tally.sum += kernels().sum(&buffer_->whole()[thread * share_bytes_ + tally.bytes % share_bytes_], burst_bytes);
+      tally.sum +=
+          kernels().sum(&buffer_->whole()[thread * share_bytes_ + tally.bytes % share_bytes_], burst_bytes);
       tally.bytes += burst_bytes;
     } else {
       kernels().sum_of_pattern(burst_bytes, Pattern{start});

@@ -23,11 +23,12 @@ Span map(Bytes bytes, int protection, int flags, int fd, Bytes offset, const std
   return {static_cast<std::byte*>(memory), bytes};
 }
 
-void bind(Span span, const Target& target) {
+void bind_to_nodes(Span span, const Target& target) {
   constexpr std::size_t bits = 64;
   std::array<std::uint64_t, 16> mask{};  // 1,024 nodes, the most that Linux has
   for (const auto node : target.nodes) {
-    mask.at(static_cast<std::size_t>(node) / bits) |= std::uint64_t{1} << (static_cast<std::size_t>(node) % bits);
+    mask.at(static_cast<std::size_t>(node) / bits) |= std::uint64_t{1}
+                                                      << (static_cast<std::size_t>(node) % bits);
   }
   const int policy = target.nodes.size() > 1 ? weighted_interleave : MPOL_BIND;
   // Containers often forbid the call, and some kernels lack it. The placement check decides what that cost.
@@ -50,14 +51,14 @@ Mapping::Mapping(const Target& target, Bytes bytes, int slot) : target_(target) 
 Mapping::~Mapping() { ::munmap(reserved_.data(), reserved_.size()); }
 
 void Mapping::map_nodes(Bytes bytes) {
-  reserved_ = map(bytes + huge_page_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0,
-                  target_.name);
+  reserved_ = map(bytes + huge_page_bytes, PROT_READ | PROT_WRITE,
+                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0, target_.name);
   const auto start = reinterpret_cast<std::uintptr_t>(reserved_.data());
   span_ = reserved_.subspan(round_up(start, huge_page_bytes) - start, bytes);
   // An interleave deals out whole pages, so a small buffer needs small ones to follow the weights.
   ::madvise(span_.data(), bytes, bytes >= 32 * huge_page_bytes ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   try {
-    bind(span_, target_);
+    bind_to_nodes(span_, target_);
   } catch (...) {
     ::munmap(reserved_.data(), reserved_.size());
     throw;
@@ -70,12 +71,14 @@ void Mapping::map_dax(Bytes bytes, int slot) {
   const Bytes length = round_up(bytes, std::max(dax.alignment, page_bytes));
   dax_offset_ = length * static_cast<Bytes>(slot);
   if (dax_offset_ + length > dax.bytes) {
-    throw CellFailure(Cause::too_small, target_.name + " is too small for this test's buffers at its alignment");
+    throw CellFailure(Cause::too_small,
+                      target_.name + " is too small for this test's buffers at its alignment");
   }
   const std::string path = "/dev/" + dax.name;
   const Descriptor device(::open(path.c_str(), (writable() ? O_RDWR : O_RDONLY) | O_CLOEXEC));
   if (!device) throw_errno("cannot open " + path);
-  reserved_ = map(length, writable() ? PROT_READ | PROT_WRITE : PROT_READ, MAP_SHARED, device.get(), dax_offset_, path);
+  reserved_ = map(length, writable() ? PROT_READ | PROT_WRITE : PROT_READ, MAP_SHARED, device.get(),
+                  dax_offset_, path);
   span_ = reserved_.first(bytes);
 }
 
@@ -95,8 +98,10 @@ std::optional<Bytes> Mapping::dax_address(const std::byte* address) const {
 
 CellFailure Mapping::failure_at(const std::byte* address, Cause cause, const std::string& what) const {
   const Bytes offset = dax_offset_ + offset_of(address);
-  std::map<std::string, std::string> details{{"offset", fmt::format("{:#x}", offset)}, {"target", target_.name}};
-  std::string reason = fmt::format("{} at offset {:#x} of {}{}", what, offset, target_.dax ? "" : "the buffer on ", target_.name);
+  std::map<std::string, std::string> details{{"offset", fmt::format("{:#x}", offset)},
+                                             {"target", target_.name}};
+  std::string reason = fmt::format("{} at offset {:#x} of {}{}", what, offset,
+                                   target_.dax ? "" : "the buffer on ", target_.name);
   if (const auto physical = target_.dax ? dax_address(address) : physical_address(address)) {
     details["address"] = fmt::format("{:#x}", *physical);
     reason += ", physical address " + details["address"];
@@ -108,7 +113,8 @@ std::optional<Bytes> physical_address(const std::byte* address) {
   static const Descriptor pagemap(::open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC));
   const auto number = reinterpret_cast<std::uintptr_t>(address);
   std::uint64_t entry = 0;
-  if (::pread(pagemap.get(), &entry, sizeof entry, static_cast<off_t>(number / page_bytes * sizeof entry)) != sizeof entry) {
+  if (::pread(pagemap.get(), &entry, sizeof entry, static_cast<off_t>(number / page_bytes * sizeof entry)) !=
+      sizeof entry) {
     return std::nullopt;
   }
   const bool present = (entry >> 63) != 0;

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 #include <numeric>
 
 #include "core/files.hpp"
@@ -24,30 +23,21 @@ bool is_the_only_node(const Target& target) {
   return target.nodes.size() == 1 && trim(*with_memory) == std::to_string(target.nodes[0]);
 }
 
-void prove_on_nodes(const Target& target, Span range, Team& team, Bytes step) {
-  std::map<int, Bytes> pages_by_node;
-  int error = 0;
-  std::mutex mutex;
-  const Bytes count = (range.size() + step - 1) / step;
-  const auto ask = [&](Bytes first, Bytes length) {
-    std::vector<void*> pages(length);
-    for (Bytes i = 0; i < length; ++i) pages[i] = &range[(first + i) * step];
-    std::vector<int> nodes(length);
-    const bool answered = ::syscall(SYS_move_pages, 0, length, pages.data(), nullptr, nodes.data(), 0) == 0;
-    const int failure = errno;
-    const std::scoped_lock lock(mutex);
-    if (!answered) error = failure;
-    for (const int node : nodes) ++pages_by_node[std::max(node, -1)];
-  };
-  team.share(count, ask, 4 * KiB);
-
-  if (error != 0) {
+// On one thread: several only contend for the address space's lock.
+void prove_on_nodes(const Target& target, Span range, Bytes step) {
+  std::vector<void*> pages;
+  for (Bytes offset = 0; offset < range.size(); offset += step) pages.push_back(&range[offset]);
+  std::vector<int> nodes(pages.size());
+  if (::syscall(SYS_move_pages, 0, pages.size(), pages.data(), nullptr, nodes.data(), 0) != 0) {
+    const std::string error = std::generic_category().message(errno);
     if (is_the_only_node(target)) return;
     throw CellFailure(Cause::misplaced,
                       fmt::format("the kernel will not say where the pages are (move_pages: {}); a container "
                                   "needs a seccomp profile that allows move_pages and mbind",
-                                  std::generic_category().message(error)));
+                                  error));
   }
+  std::map<int, Bytes> pages_by_node;
+  for (const int node : nodes) ++pages_by_node[std::max(node, -1)];
   if (const auto wrong = misplacement(target, pages_by_node)) throw CellFailure(Cause::misplaced, *wrong);
 }
 
@@ -57,7 +47,8 @@ void prove_on_dax(const Mapping& mapping, Span range, Bytes step) {
     const auto found = physical_address(&range[offset]);
     const auto wanted = mapping.dax_address(&range[offset]);
     if (!found || !wanted) {
-      throw CellFailure(Cause::misplaced, fmt::format("only root may see where the pages of {} are", mapping.target().name));
+      throw CellFailure(Cause::misplaced,
+                        fmt::format("only root may see where the pages of {} are", mapping.target().name));
     }
     if (found != wanted) {
       throw CellFailure(Cause::misplaced, fmt::format("a page of {} is at {:#x}, and should be at {:#x}",
@@ -73,9 +64,10 @@ std::optional<std::string> misplacement(const Target& target, const std::map<int
   for (const auto& entry : pages_by_node) total += static_cast<double>(entry.second);
   for (const auto& [node, pages] : pages_by_node) {
     if (std::ranges::count(target.nodes, node) > 0) continue;
-    return fmt::format("{} of {} pages bound to {} are {}{}", pages, total, target.name,
-                       node < 0 ? "not in memory" : fmt::format("on node{}", node),
-                       target.movable_only ? "; the node is movable only, and pinning moves pages off it" : "");
+    return fmt::format(
+        "{} of {} pages bound to {} are {}{}", pages, total, target.name,
+        node < 0 ? "not in memory" : fmt::format("on node{}", node),
+        target.movable_only ? "; the node is movable only, and pinning moves pages off it" : "");
   }
   const double weights = std::accumulate(target.weights.begin(), target.weights.end(), 0.0);
   for (std::size_t i = 0; i < target.weights.size(); ++i) {
@@ -83,14 +75,14 @@ std::optional<std::string> misplacement(const Target& target, const std::map<int
     const double share = found == pages_by_node.end() ? 0 : static_cast<double>(found->second) / total;
     const double wanted = target.weights[i] / weights;
     if (share == 0 || std::abs(share - wanted) > weight_tolerance) {
-      return fmt::format("{:.0f}% of the pages of {} are on node{}, and its weight asks for {:.0f}%", 100 * share,
-                         target.name, target.nodes[i], 100 * wanted);
+      return fmt::format("{:.0f}% of the pages of {} are on node{}, and its weight asks for {:.0f}%",
+                         100 * share, target.name, target.nodes[i], 100 * wanted);
     }
   }
   return std::nullopt;
 }
 
-void prove_placement(const Mapping& mapping, Span range, Team& team, Thoroughness thoroughness) {
+void prove_placement(const Mapping& mapping, Span range, Thoroughness thoroughness) {
   const Target& target = mapping.target();
   // A sample could fall in step with an interleave.
   const bool every_page = thoroughness == Thoroughness::every_page || target.nodes.size() > 1;
@@ -98,7 +90,7 @@ void prove_placement(const Mapping& mapping, Span range, Team& team, Thoroughnes
   if (target.dax) {
     prove_on_dax(mapping, range, std::max(step, target.dax->alignment));
   } else {
-    prove_on_nodes(target, range, team, step);
+    prove_on_nodes(target, range, step);
   }
 }
 

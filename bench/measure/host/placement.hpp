@@ -6,7 +6,6 @@
 #include <string>
 
 #include "measure/host/mapping.hpp"
-#include "measure/host/team.hpp"
 
 namespace lanecheck {
 
@@ -14,7 +13,7 @@ enum class Thoroughness { every_page, one_page_in_512 };
 
 // Asks the kernel where the pages of a touched range are now. Throws CellFailure unless they are on the
 // mapping's target. A long-term pin moves pages off a movable node without a word, so ask after pinning.
-void prove_placement(const Mapping& mapping, Span range, Team& team, Thoroughness thoroughness);
+void prove_placement(const Mapping& mapping, Span range, Thoroughness thoroughness);
 
 // What is wrong with this count of pages by node, if anything. A negative node is a page that is nowhere.
 std::optional<std::string> misplacement(const Target& target, const std::map<int, Bytes>& pages_by_node);

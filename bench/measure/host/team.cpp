@@ -99,7 +99,7 @@ struct Team::Crew {
 
 Team::Team(const std::vector<int>& cpus, Pinning pinning) {
   if (cpus.empty()) throw CellFailure(Cause::system, "there is no CPU to run on");
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = on_bus_error;
   action.sa_flags = SA_SIGINFO | SA_NODEFER;
   ::sigaction(SIGBUS, &action, nullptr);

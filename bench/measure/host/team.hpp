@@ -30,7 +30,8 @@ class Team {
 
   std::size_t size() const;
 
-  // Runs work(thread) on each. Gives the seconds from the first start to the last end, or throws what one threw.
+  // Runs work(thread) on each. Gives the seconds from the first start to the last end, or throws what one
+  // threw.
   double run(const std::function<void(std::size_t thread)>& work);
   // Covers a range piece by piece. Threads take pieces as they come free, so one that is disturbed does not
   // leave the others idle.
