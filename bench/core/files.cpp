@@ -16,7 +16,7 @@ namespace {
 // Leaves errno at EFBIG when the file is over the limit. Pipes and sysfs files have no size to ask for.
 std::optional<std::string> read_up_to(const fs::path& path, Bytes limit) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status {};
+  struct stat status{};
   if (!file || ::fstat(file.get(), &status) != 0) return std::nullopt;
   std::string bytes;
   std::array<char, 64 * KiB> chunk;  // NOLINT(*-member-init): read() fills it
@@ -55,7 +55,8 @@ void write_all(int fd, std::string_view bytes, const std::string& name) {
 void write_whole_file(const fs::path& path, std::string_view bytes) {
   const fs::path partial = path.string() + ".part";
   try {
-    const Descriptor file(::open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644));
+    const Descriptor file(
+        ::open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644));
     if (!file) throw_errno("cannot create " + path.string());
     write_all(file.get(), bytes, path.string());
     if (::fsync(file.get()) != 0 || ::rename(partial.c_str(), path.c_str()) != 0) {

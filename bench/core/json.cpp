@@ -74,8 +74,10 @@ std::string pretty_json(const Json& json) {
 }
 
 Json encode_number(double value) {
+  if (!std::isfinite(value)) return {};
+  if (value != std::trunc(value)) value = std::strtod(fmt::format("{:.6g}", value).c_str(), nullptr);
   if (value == std::trunc(value) && std::abs(value) < 1e15) return static_cast<std::int64_t>(value);
-  return std::strtod(fmt::format("{:.6g}", value).c_str(), nullptr);
+  return value;
 }
 
 }  // namespace lanecheck

@@ -41,7 +41,10 @@ Json encode(const T& value) {
     return array;
   } else if constexpr (Map<T>) {
     Json object = Json::object();
-    for (const auto& [key, item] : value) object[key] = encode(item);
+    for (const auto& [key, item] : value) {
+      // JSON has no NaN or infinity: such a metric is left out, rather than spoil the report.
+      if (Json encoded = encode(item); !encoded.is_null()) object[key] = std::move(encoded);
+    }
     return object;
   } else if constexpr (std::floating_point<T>) {
     return encode_number(value);

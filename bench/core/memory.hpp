@@ -32,9 +32,9 @@ struct Node {
   bool hidden = false;  // its memory is outside this process's cpuset
   MemoryKind kind = MemoryKind::unknown;
   std::string kind_evidence;
-  std::vector<int> distances;   // to each of Inventory::nodes, in their order
-  Bytes cache_bytes = 0;        // of all the caches of its CPUs that can hold distinct data (L2 + L3)
-  Bytes side_cache_bytes = 0;   // memory-side cache in front of it
+  std::vector<int> distances;  // to each of Inventory::nodes, in their order
+  Bytes cache_bytes = 0;       // of all the caches of its CPUs that can hold distinct data (L2 + L3)
+  Bytes side_cache_bytes = 0;  // memory-side cache in front of it
   Advertised advertised;
   std::optional<int> interleave_weight;  // absent where the kernel has no weighted interleave
   std::vector<std::string> devices;      // PCI addresses of the CXL devices behind it
@@ -141,7 +141,8 @@ struct CapacityAccount {
   Bytes devdax_bytes = 0;
   Bytes stranded_bytes = 0;   // mapped, but lost to memory block alignment
   Bytes unclaimed_bytes = 0;  // Soft Reserved that no driver took
-  LANECHECK_FIELDS(advertised_bytes, mapped_bytes, online_bytes, devdax_bytes, stranded_bytes, unclaimed_bytes)
+  LANECHECK_FIELDS(advertised_bytes, mapped_bytes, online_bytes, devdax_bytes, stranded_bytes,
+                   unclaimed_bytes)
 };
 
 struct Cxl {

@@ -9,11 +9,11 @@
 namespace lanecheck {
 
 bool is_placeholder(std::string_view identifier) {
-  // The last is the UUID that many boards leave the factory with.
-  constexpr std::array words{"tobefilled",   "default",    "notspecified",      "notapplicable",
-                             "notavailable", "notpresent", "notsettable",       "notprovided",
-                             "nodimm",       "none",       "unknown",           "serial",
-                             "sernum",       "123456789",  "000500060007000800"};
+  // The last is the UUID that many boards leave the factory with, in either byte order.
+  constexpr std::array words{"tobefilled",   "default",    "notspecified",    "notapplicable",
+                             "notavailable", "notpresent", "notsettable",     "notprovided",
+                             "nodimm",       "none",       "unknown",         "serial",
+                             "sernum",       "123456789",  "0006000700080009"};
   std::string plain = lower_case(identifier);
   std::erase_if(plain, [](unsigned char c) { return std::isalnum(c) == 0; });
   return plain == "na" || plain == "oem" || plain.find_first_not_of("0fx") == std::string::npos ||

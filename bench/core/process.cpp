@@ -93,7 +93,8 @@ std::optional<int> Child::wait(double seconds) {
 
 std::string describe_ending(int wait_status) {
   if (WIFEXITED(wait_status)) return fmt::format("exited with {}", WEXITSTATUS(wait_status));
-  return fmt::format("was killed by signal {} ({})", WTERMSIG(wait_status), ::strsignal(WTERMSIG(wait_status)));
+  return fmt::format("was killed by signal {} ({})", WTERMSIG(wait_status),
+                     ::strsignal(WTERMSIG(wait_status)));
 }
 
 CommandResult run_command(const std::vector<std::string>& arguments, double timeout_seconds,
@@ -126,7 +127,7 @@ CommandResult run_command(const std::vector<std::string>& arguments, double time
 }
 
 void catch_stop_signals() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int) { stop_flag = true; };
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) ::sigaction(signal, &action, nullptr);

@@ -36,15 +36,15 @@ struct CxlSettings {
   std::optional<std::vector<CxlMode>> modes;
   std::optional<int> interleave_ways;
   std::optional<Bytes> interleave_granularity;
-  bool read_existing = false;               // read-only tests on devdax that may hold someone's data
-  std::vector<std::string> overwrite;       // the devices among those that may be written
+  bool read_existing = false;          // read-only tests on devdax that may hold someone's data
+  std::vector<std::string> overwrite;  // the devices among those that may be written
   LANECHECK_FIELDS(hands_off, modes, interleave_ways, interleave_granularity, read_existing, overwrite)
 };
 
 struct ReportSettings {
-  std::string url;      // may hold a token
-  std::string token;    // sent as a bearer token
-  std::string ca_file;  // in the image, relative to the stick
+  std::string url;           // may hold a token
+  std::string token;         // sent as a bearer token
+  std::string ca_file;       // in the image, relative to the stick
   double upload_time = 600;  // seconds to keep trying
   std::string label;         // free text for the report's heading: an order or ticket number
   LANECHECK_FIELDS(url, token, ca_file, upload_time, label)
@@ -83,8 +83,9 @@ struct ExpectSettings {
   std::map<std::string, double> ceilings;  // cell pattern to ns
   std::vector<Waiver> waivers;
   LANECHECK_FIELDS(sockets, cpu_model, bios_version, dram_size, dimms, dimm_speed, gpus, gpu_slots, gpu_model,
-                   gpu_memory, gpu_vbios, gpu_link_speed, gpu_link_width, nvlinks, driver_version, cxl_devices,
-                   cxl_size, cxl_firmware, cxl_link_speed, cxl_link_width, floors, ceilings, waivers)
+                   gpu_memory, gpu_vbios, gpu_link_speed, gpu_link_width, nvlinks, driver_version,
+                   cxl_devices, cxl_size, cxl_firmware, cxl_link_speed, cxl_link_width, floors, ceilings,
+                   waivers)
 };
 
 struct Settings {

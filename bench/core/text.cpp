@@ -87,8 +87,9 @@ std::string format_ranges(const std::vector<int>& list) {
   std::vector<std::string> ranges;
   for (std::size_t first = 0; first < list.size();) {
     std::size_t last = first;
-    while (last + 1 < list.size() && list[last + 1] - 1 == list[last]) ++last;
-    ranges.push_back(first == last ? std::to_string(list[first]) : fmt::format("{}-{}", list[first], list[last]));
+    while (last + 1 < list.size() && list[last + 1] == list[last] + 1LL) ++last;
+    ranges.push_back(first == last ? std::to_string(list[first])
+                                   : fmt::format("{}-{}", list[first], list[last]));
     first = last + 1;
   }
   return join(ranges, ",");

@@ -20,9 +20,9 @@ bool glob_matches(const std::string& pattern, const std::string& text);
 // Untrusted text as one line of printable ASCII: anything else becomes ?, or a space if it was one.
 std::string printable(std::string_view text);
 
-std::string format_bytes(Bytes bytes);                    // 1.5 GiB
-std::string format_figure(double value);                  // three significant digits or more: 55.3, 1189, 0.00412
-std::string format_duration(double seconds);              // 4 min 05 s
+std::string format_bytes(Bytes bytes);        // 1.5 GiB
+std::string format_figure(double value);      // three significant digits or more: 55.3, 1189, 0.00412
+std::string format_duration(double seconds);  // 4 min 05 s
 std::string format_ranges(const std::vector<int>& list);  // 0-3,8
 std::string format_link(double speed_gts, int width);     // Gen5 x16
 

@@ -9,11 +9,8 @@
 namespace lanecheck::fleet {
 namespace {
 
-// Many boards leave the factory with the UUID 03000200-0400-0500-0006-000700080009, in either byte order.
 std::string if_real(const std::string& identifier) {
-  return is_placeholder(identifier) || identifier.ends_with("0006-000700080009")
-             ? ""
-             : std::string(trim(identifier));
+  return is_placeholder(identifier) ? "" : std::string(trim(identifier));
 }
 
 std::size_t hash_of(const std::string& text) { return std::hash<std::string>()(text); }

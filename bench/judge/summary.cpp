@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -67,8 +68,8 @@ std::vector<std::string> what_was_tested(const Report& report) {
     if (!has_figure(result)) continue;
     const Cell& cell = result.cell;
     if (const auto covered = result.metrics.find("covered_percent"); covered != result.metrics.end()) {
-      checks.push_back(
-          fmt::format("Pattern check of {}: {:.3g}% covered", join(cell.targets, ", "), covered->second));
+      checks.push_back(fmt::format("Pattern check of {}: {:g}% covered", join(cell.targets, ", "),
+                                   std::floor(covered->second * 10) / 10));  // down, so that 100% means all
       continue;
     }
     Reach& reach = cell.gpus.empty() ? cpus : (cell.test.starts_with("gpu.p2p.") ? peers : host);
