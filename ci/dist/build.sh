@@ -21,7 +21,7 @@ trap 'rm -rf "$work"' EXIT
 install_licences() {
   local folder=$1
   cp -r "$("$REPO/ci/setup/libraries.sh")/licenses" "$folder"
-  rm -rf "${folder:?}"/{catch2,pciutils} # the program links neither
+  rm -r "$folder/catch2" # only the tests link it
   cp -r "$toolchain"/share/licenses/{cuda,tomlplusplus,libstdc++} "$folder"
   install -Dm644 "$REPO/LICENSE" "$folder/lanecheck/LICENSE"
 }
@@ -31,8 +31,6 @@ install_tree() {
   local share=$1/share
   local doc=$share/doc/lanecheck
   install -Dm755 -s --strip-program="$toolchain/bin/x86_64-conda-linux-gnu-strip" "$program" "$1/bin/lanecheck"
-  # The toolchain writes its own folder into the program, as a place to look for libraries.
-  "$toolchain/bin/cmake" -DPROGRAM="$1/bin/lanecheck" -P "$here/remove-rpath.cmake"
   install -Dm644 "$here/lanecheck.bash" "$share/bash-completion/completions/lanecheck"
   install -Dm644 "$here/lanecheck.zsh" "$share/zsh/vendor-completions/_lanecheck"
   mkdir -p "$share/man/man1" "$doc/configs"

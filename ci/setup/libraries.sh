@@ -21,7 +21,6 @@ build_cli11() { with_cmake -DCLI11_BUILD_{TESTS,EXAMPLES,DOCS}=OFF; }
 build_json() { with_cmake -DJSON_BuildTests=OFF; }
 build_pugixml() { with_cmake; }
 build_zlib() { ./configure --static --prefix="$prefix" && make -j"$(nproc)" install; }
-build_pciutils() { make -j"$(nproc)" CC="$CC" PREFIX="$prefix" {ZLIB,DNS,HWDB,LIBKMOD,SHARED}=no install-lib; }
 # Unoptimised and as one unit, which builds several times faster; only tests link it.
 build_catch2() { CXXFLAGS="-fPIC -std=c++20" with_cmake -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=60; }
 
