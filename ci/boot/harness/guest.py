@@ -96,8 +96,9 @@ class Guest:
 
     def script_output(self) -> str:
         """Waits for Direct's script, which must succeed, and returns what it printed."""
-        self.console.expect("<script>\n")
-        output, status = self.console.expect(r"(?s)(.*?)</script (\d+)>").groups()
+        start = self.console.expect("<script>\n").end()
+        end = self.console.expect(r"</script (\d+)>")
+        output, status = self.console.text[start : end.start()], end.group(1)
         if status != "0":
             raise AssertionError(f"the script ended with status {status}:\n{output}")
         return output

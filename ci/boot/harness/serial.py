@@ -5,6 +5,7 @@ import re
 import socket
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,8 +23,6 @@ class Serial:
         self._echo = echo
         self._received = ""
         self._position = 0
-        self._open = True
-        self._changed = threading.Condition()
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
@@ -38,30 +37,32 @@ class Serial:
     def expect(self, pattern: str) -> re.Match[str]:
         """Waits for a regular expression, after whatever the last call matched."""
         wanted = re.compile(pattern, re.MULTILINE)
-
-        def search() -> re.Match[str] | None:
-            return wanted.search(self._received, self._position)
-
-        with self._changed:
-            self._changed.wait_for(lambda: search() or self._has_ended(), TIMEOUT_SECONDS)
-            match = search()
+        self._wait(lambda: wanted.search(self._received, self._position))
+        match = wanted.search(self._received, self._position)
         if not match:
             raise self._failure(f"never showed {pattern!r}")
         self._position = match.end()
         return match
 
     def wait_until_closed(self) -> None:
-        with self._changed:
-            self._changed.wait_for(self._has_ended, TIMEOUT_SECONDS)
-        if self._open or HOPELESS.search(self._received):
+        self._wait(lambda: False)
+        if self._reader.is_alive() or HOPELESS.search(self._received):
             raise self._failure("shows no clean end")
 
     def close(self) -> None:
         self._reader.join()
         self._connection.close()
 
-    def _has_ended(self) -> bool:
-        return not self._open or bool(HOPELESS.search(self._received, self._position))
+    def _wait(self, found: Callable[[], object]) -> None:
+        """Looks only now and then: searching at every byte would take the guest's CPU."""
+        deadline = time.monotonic() + TIMEOUT_SECONDS
+        searched = -1
+        while self._reader.is_alive() and time.monotonic() < deadline:
+            if len(self._received) != searched:
+                searched = len(self._received)
+                if found() or HOPELESS.search(self._received, self._position):
+                    return
+            self._reader.join(0.1)
 
     def _failure(self, what: str) -> AssertionError:
         ending = self._received[-3000:].replace("\x1b", "^[")
@@ -74,11 +75,5 @@ class Serial:
                 if self._echo:
                     self._echo.write(data)
                     self._echo.flush()
-                with self._changed:
-                    self._received += data.decode("latin-1").replace("\r", "")
-                    self._changed.notify_all()
-                # The UART sends a byte at a time; let them gather.
-                time.sleep(0.002)
-        with self._changed:
-            self._open = False
-            self._changed.notify_all()
+                self._received += data.decode("latin-1").replace("\r", "")
+                time.sleep(0.002)  # the UART sends a byte at a time; let them gather
