@@ -48,7 +48,7 @@ def advertised_figures():
 
 
 def random_file(path, mib):
-    path.write_bytes(random.Random(path.name).randbytes(mib * MIB))
+    path.write_bytes(random.Random(path.name).randbytes(MIB) * mib)
     return path
 
 
