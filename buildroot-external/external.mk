@@ -13,3 +13,7 @@ define LANECHECK_CHECK_KERNEL_CONFIG
 		$(LINUX_KCONFIG_FILE) $(LINUX_KCONFIG_FRAGMENT_FILES)
 endef
 LINUX_PRE_BUILD_HOOKS += LANECHECK_CHECK_KERNEL_CONFIG
+
+# Buildroot tells curl where the certificates are only with OpenSSL or wolfSSL.
+# Without this, it would refuse every HTTPS server.
+LIBCURL_CONF_OPTS += --with-ca-bundle=/etc/ssl/certs/ca-certificates.crt

@@ -109,3 +109,7 @@ def test_another_installer_sets_the_version_and_stops_the_download(tmp_path, pac
     (tmp_path / "a.run").write_text("#! /bin/sh\nversion_string=570.86.15\n")
     assert variable(package, "VERSION", f"NVIDIA_RUN={tmp_path}/a.run") == "570.86.15"
     assert variable(package, "SOURCE", f"NVIDIA_RUN={tmp_path}/a.run") == ""
+
+
+def test_curl_knows_where_the_certificates_are():
+    assert variable("libcurl", "CONF_OPTS") == "--with-ca-bundle=/etc/ssl/certs/ca-certificates.crt"
