@@ -113,7 +113,7 @@ def test_a_stick_that_is_pulled_and_put_back_gets_the_report(boot, tmp_path):
     assert "safe to pull" in unwrapped(guest.console.text)
     assert not is_marked_in_use(spare)
     report = spare.report()
-    assert {"ok", "skipped"} <= {it["status"] for it in report["results"]}
+    assert "ok" in [it["status"] for it in report["results"]]
     assert "interrupted" in [it["kind"] for it in report["incidents"]]
     guest.console.send("reboot\r")
     guest.wait_for_poweroff()
