@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "core/error.hpp"
+#include "deliver/report_files.hpp"
 
 namespace lanecheck {
 namespace {
@@ -25,8 +26,7 @@ class PaddedFile {
       : name_(path),
         file_(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644)) {
     if (!file_) throw_errno("cannot create " + name_);
-    const Descriptor folder(::open(fs::absolute(path).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-    if (folder) ::fsync(folder.get());
+    flush_folders(path.parent_path());
   }
 
   void append(std::string bytes) {

@@ -1,5 +1,6 @@
 #include "deliver/report_files.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 
@@ -54,6 +55,7 @@ std::vector<std::string> write_files(const std::vector<ReportFile>& files, const
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) return {fmt::format("cannot create {}: {}", folder.string(), error.message())};
+  flush_folders(folder);
   std::vector<std::string> failures;
   for (const auto& file : files) {
     try {
@@ -67,6 +69,15 @@ std::vector<std::string> write_files(const std::vector<ReportFile>& files, const
 
 std::vector<std::string> write_report_files(const Report& report, const fs::path& folder) {
   return write_files(render_report_files(report), folder);
+}
+
+void flush_folders(const fs::path& folder) {
+  std::error_code ignored;
+  for (fs::path path = fs::absolute(folder / ".", ignored); path.has_relative_path();
+       path = path.parent_path()) {
+    const Descriptor opened(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (opened) ::fsync(opened.get());
+  }
 }
 
 std::string report_name(const Report& report) {
