@@ -25,7 +25,8 @@ class Unit:
 def units_of(build: Path) -> list[Unit]:
     units = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        if entry["file"].endswith(".cpp") and "embedded_" not in entry["file"]:
+        # CUDA files are left to nvcc, whose warnings are errors too.
+        if entry["file"].endswith((".cpp", ".cxx")):
             compiler, *words = shlex.split(entry["command"])
             units.append(Unit(entry["file"], compiler, words[: words.index("-o")]))
     return units
@@ -33,12 +34,8 @@ def units_of(build: Path) -> list[Unit]:
 
 def fingerprint(unit: Unit, version: bytes) -> str:
     """Of everything that decides the outcome, wherever the checkout is."""
-    listing = subprocess.run(
-        [unit.compiler, *unit.flags, "-MM", unit.source], capture_output=True, check=False
-    )
-    files = shlex.split(listing.stdout.decode().replace("\\\n", " "))[1:]
-    if listing.returncode != 0:
-        return "does-not-compile"
+    listing = subprocess.check_output([unit.compiler, *unit.flags, "-MM", unit.source], text=True)
+    files = shlex.split(listing.replace("\\\n", " "))[1:]
     parts = [version, " ".join(unit.flags).encode(), (REPO / ".clang-tidy").read_bytes()]
     parts += [Path(file).read_bytes() for file in files]
     return hashlib.sha256(b"\0".join(parts).replace(bytes(REPO), b"")).hexdigest()

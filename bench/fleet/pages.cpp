@@ -46,6 +46,7 @@ std::vector<std::string> remarks(const Fleet& fleet) {
 
 std::string render_text(const Fleet& fleet) {
   std::vector<std::string> counts;
+  counts.reserve(verdicts.size());
   for (const auto verdict : verdicts)
     counts.push_back(fmt::format("{} {}", count_verdicts(fleet, verdict), name_of(verdict)));
   std::string text = console::line("lanecheck fleet: " + headline(fleet));

@@ -187,6 +187,7 @@ std::string Links::describe(const std::string& address) const {
   const Path& found = path(address);
   if (found.links.empty()) return "link is unknown";
   std::vector<std::string> hops;
+  hops.reserve(found.links.size());
   for (const auto* link : found.links) {
     hops.push_back(
         fmt::format("{} {}", link->is_uplink() ? "its uplink" : "link",

@@ -55,6 +55,7 @@ const Node* node_on_another_socket(const Inventory& inventory, int near) {
 
 std::vector<Parts> every_gpu(const Scope& scope) {
   std::vector<Parts> cells;
+  cells.reserve(scope.inventory.gpus.size());
   for (const auto& gpu : scope.inventory.gpus) cells.push_back({.gpus = {&gpu}});
   return cells;
 }

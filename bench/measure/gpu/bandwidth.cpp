@@ -81,7 +81,8 @@ Measurement bandwidth_together(Workbench& bench, const Job& job, const std::vect
     rate = fastest_rate(timelines, batch);
     const auto slices = rates_while_all_busy(timelines, slices_together);
     // One route is so much slower that it needs finer steps to show at all.
-    if (slices.empty() && (steps *= 2) > 8 * steps_together) {
+    if (slices.empty()) steps *= 2;
+    if (steps > 8 * steps_together) {
       throw CellFailure(Cause::system,
                         "the copies never ran at the same time: one ended before another began");
     }

@@ -60,7 +60,7 @@ class StandInMachine {
   }
 
   const testing::TemporaryFolder& folder() const { return folder_; }
-  void show() const { REQUIRE(run_command({(folder_.path() / "bin/show").string()}, 60).failure == ""); }
+  void show() const { REQUIRE(run_command({(folder_.path() / "bin/show").string()}, 60).exit_code == 0); }
   Inventory found() const { return survey({.root = folder_.path()}); }
   std::string read(const char* file) const {
     return std::string(trim(try_read(folder_.path() / file).value_or("")));

@@ -131,7 +131,7 @@ class TreeBuilder {
     } else if (idles && ran.first < should.first) {
       return format_link(ran.first, ran.second) + " at rest";
     }
-    const std::string text = format_link(ran.first, ran.second);
+    std::string text = format_link(ran.first, ran.second);
     if (should.first <= 0 || should.second <= 0) return text;
     return fmt::format("{} of {}", text,
                        format_link(ran.first == should.first ? 0 : should.first, should.second));

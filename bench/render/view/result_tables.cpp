@@ -35,6 +35,7 @@ Table together_table(const Report& report, const ShortNames& names) {
   for (const auto& result : report.results) {
     if (!result.cell.test.starts_with("gpu.all.")) continue;
     std::vector<std::string> each;
+    each.reserve(result.cell.gpus.size());
     for (const int gpu : result.cell.gpus) each.push_back(metric_text(result, gpu_name(gpu)));
     const auto fairness = metric_of(result, "fairness");
     table.rows.push_back({names(result.cell.id), figure_text(figure_of(result)),

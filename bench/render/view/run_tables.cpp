@@ -85,6 +85,7 @@ Table targets_table(const Report& report, const ShortNames& names) {
       if (!listed.insert(target.name).second) continue;
       const std::string name = names(target.name);
       std::vector<std::string> weights;
+      weights.reserve(target.weights.size());
       for (const int weight : target.weights) weights.push_back(std::to_string(weight));
       const std::string identity = join_known({
           name != target.name ? target.name : join(target.devices, "+"),

@@ -66,6 +66,7 @@ std::string metrics_text(const Result& result) {
 
 std::string details_text(const Result& result) {
   std::vector<std::string> items;
+  items.reserve(result.details.size());
   for (const auto& [name, value] : result.details) items.push_back(fmt::format("{} {}", name, value));
   return join(items, ", ");
 }
