@@ -10,6 +10,7 @@ namespace {
 constexpr Bytes cache_multiple = 4;
 constexpr Bytes largest_gpu_cache = 128 * MiB;  // Blackwell's L2
 constexpr Bytes buffer_per_gpu = 256 * MiB;     // so that each has room of its own when all run at once
+constexpr Bytes context_bytes = 256 * MiB;
 constexpr Bytes buffer_step = 2 * MiB;
 
 // A test's threads are on one socket, and a GPU's traffic passes through one.
@@ -23,8 +24,12 @@ Bytes caches_that_can_hold_a_buffer(const Inventory& inventory) {
 }
 
 // Taking a node's last pages would wake the OOM killer.
-Bytes usable_bytes(const Node& node) {
-  const Bytes reserve = std::max(64 * MiB, node.available_bytes / 16);
+Bytes usable_bytes(const Inventory& inventory, const Node& node) {
+  // CUDA's contexts live on a node with CPUs, or anywhere within a memory limit.
+  const bool holds_contexts =
+      !node.cpus.empty() || std::ranges::count(inventory.limits, LimitKind::memory_limit, &Limit::kind) > 0;
+  const Bytes contexts = holds_contexts ? context_bytes * inventory.gpus.size() : 0;
+  const Bytes reserve = std::max(64 * MiB + contexts, node.available_bytes / 16);
   return round_down(node.available_bytes - std::min(node.available_bytes, reserve), buffer_step);
 }
 
@@ -48,7 +53,7 @@ Target node_target(const Inventory& inventory, const Node& node) {
           .near_node = nearest_cpu_node(inventory, node.id),
           .devices = node.devices,
           .bytes = node.bytes,
-          .usable_bytes = usable_bytes(node),
+          .usable_bytes = usable_bytes(inventory, node),
           .movable_only = node.movable_only,
           .advertised = node.advertised};
 }
@@ -77,7 +82,7 @@ std::optional<Target> weighted_target(const Inventory& inventory, const Node& cx
                 .near_node = dram->id,
                 .devices = cxl.devices,
                 .bytes = dram->bytes + cxl.bytes,
-                .usable_bytes = std::min(usable_bytes(*dram), usable_bytes(cxl)),
+                .usable_bytes = std::min(usable_bytes(inventory, *dram), usable_bytes(inventory, cxl)),
                 .movable_only = dram->movable_only || cxl.movable_only};
 }
 

@@ -134,7 +134,7 @@ TEST_CASE("a cell that cannot give a valid figure says why") {
   CHECK_FALSE(skip("cpu.triad/node0/node2"));
   CHECK_THAT(skip("gpu.h2d.ce/gpu0/node2").value().reason, ContainsSubstring("--no-movable"));
   CHECK(skip("cpu.triad/node0/node1").value().reason ==
-        "node1 has 960 MiB to spare, and getting past the caches takes 2.1 GiB");
+        "node1 has 448 MiB to spare, and getting past the caches takes 2.1 GiB");
   CHECK(skip("gpu.local/gpu1").value().cause == Cause::gpu_unavailable);
   inventory.nodes[1].cores.clear();
   CHECK(skip("cpu.triad/node1/node0").value().cause == Cause::hidden);
