@@ -7,7 +7,9 @@ SANITIZED := out/build/sanitized
 
 # Expanded when a recipe runs, after the host has been checked.
 CMAKE = "$$(ci/setup/toolchain.sh)/bin/cmake"
-CTEST = "$$(ci/setup/toolchain.sh)/bin/ctest" --output-on-failure --parallel $(JOBS) --test-dir
+# Stand-ins for cxl and daxctl start Python hundreds of times, which is slow through a shim such as pyenv's.
+CTEST = PATH="$$(python3 -c 'import os, sys; print(os.path.dirname(sys.executable))'):$$PATH" \
+        "$$(ci/setup/toolchain.sh)/bin/ctest" --output-on-failure --parallel $(JOBS) --test-dir
 PYTEST = PATH="$$(ci/setup/peers.sh):$$PATH" "$$(ci/setup/python.sh)/pytest"
 
 .PHONY: run test test-all unit sanitized lint cli-tests boot-tests tool image dist clean configure \

@@ -24,6 +24,7 @@ find_missing_packages() {
   want debian-archive-keyring test -f /usr/share/keyrings/debian-archive-keyring.gpg
   [ "$level" = build ] || want python3-venv python3 -c 'import ensurepip'
   [ "$level" != all ] || want chromium has chromium
+  [ "$level" != all ] || want e2fsprogs test -x /usr/sbin/mkfs.ext4
 }
 
 find_obstacles() {
