@@ -47,7 +47,7 @@ def long_run(program, tmp_path):
     yield start
     for run in runs:
         run.kill()
-        run.communicate()
+        run.wait()
 
 
 def test_a_run_measures_what_plan_lists_and_writes_a_valid_report(lanecheck, repo, tmp_path):
