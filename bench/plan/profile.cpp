@@ -1,13 +1,13 @@
 #include "plan/profile.hpp"
 
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include <map>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "core/toml.hpp"
 
 namespace lanecheck {
 

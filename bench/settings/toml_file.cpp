@@ -1,16 +1,12 @@
 // From the text of lanecheck.toml to entries for the table of keys.
 #include <fmt/core.h>
 
-#define TOML_ENABLE_FORMATTERS 0
-// The parser asserts things of its input that a mistyped file can break, and copes with each of them.
-#define TOML_ASSERT(condition) static_cast<void>(0)
-#include <toml++/toml.h>
-
 #include <map>
 
 #include "core/encoding.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "core/toml.hpp"
 #include "settings/keys.hpp"
 #include "settings/quoting.hpp"
 #include "settings/settings.hpp"

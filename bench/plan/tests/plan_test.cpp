@@ -180,6 +180,7 @@ TEST_CASE("a profile that is unknown, misspelt or would measure the caches is re
   CHECK_THROWS_WITH(load("name = 'mine'\n[grid]\nstream = [1]"),
                     ContainsSubstring("line 3: unknown key 'stream'"));
   CHECK_THROWS_WITH(load("name = 'mine'\nbuffer_limit_kib = 256"), ContainsSubstring("speed_floors = false"));
+  CHECK_THROWS_WITH(load("name = 'mine'\n\u00e9 = 1"), ContainsSubstring("line 2"));
   CHECK_THROWS_WITH(load("tests = ['cpu.*']"), ContainsSubstring("a name of its own"));
   CHECK_THROWS_WITH(load_profile({.ladder_size = TiB}), ContainsSubstring("the ladder needs"));
 }
