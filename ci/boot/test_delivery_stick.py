@@ -9,7 +9,7 @@ from delivery import ENDLESS_RUN, SHORT_RUN, VERDICT, unwrapped
 from harness import Direct, Machine, Stick, fingerprint
 
 SMALL = Machine(socket_mib=640)  # buffers shrink to fit, which keeps the soak's cells short
-THIRD_CELL =  r"^\[3/\d+\] start (\S+)$"
+THIRD_CELL = r"^\[3/\d+\] start (\S+)$"
 
 
 def bystanders(folder):
