@@ -95,15 +95,8 @@ std::vector<Target> find_targets(const Inventory& inventory, const Profile& prof
     if (node.bytes > 0 && node.kind != MemoryKind::gpu) targets.push_back(node_target(inventory, node));
   }
   for (const auto& dax : inventory.dax) {
-    if (dax.mode != DaxMode::devdax || dax.access == Access::none || dax.bytes == 0) continue;
-    Target target = dax_target(inventory, dax);
-    // One device can be cut into several dax devices; the later ones go by their address too.
-    if (std::ranges::count(targets, target.name, &Target::name) > 0) {
-      DaxDevice by_address = dax;
-      by_address.devices.clear();
-      target.name += dax_name(by_address).substr(3);
-    }
-    targets.push_back(std::move(target));
+    if (dax.mode == DaxMode::devdax && dax.access != Access::none && dax.bytes > 0)
+      targets.push_back(dax_target(inventory, dax));
   }
   for (const auto& node : inventory.nodes) {
     if (node.bytes == 0) continue;
