@@ -1,7 +1,5 @@
 #include "run/ledger.hpp"
 
-#include <algorithm>
-
 #include "run/soak.hpp"
 
 namespace lanecheck {
@@ -12,6 +10,7 @@ void Ledger::enter(const std::string& phase, const std::vector<PlannedCell>& cel
     if (is_new) results_.emplace_back();
     if (!entry->second.measurements.empty()) continue;
     entry->second.is_forecast = is_forecast;
+    seconds_left_ += planned.estimated_seconds - entry->second.estimated_seconds;
     entry->second.estimated_seconds = planned.estimated_seconds;
 
     Result& result = results_[entry->second.index];
@@ -32,6 +31,7 @@ void Ledger::plan(const std::string& phase, const std::vector<PlannedCell>& cell
 }
 
 void Ledger::drop_forecasts() {
+  for (const auto& [id, entry] : entries_) seconds_left_ -= entry.is_forecast ? entry.estimated_seconds : 0;
   std::erase_if(entries_, [](const auto& entry) { return entry.second.is_forecast; });
   std::erase_if(results_, [&](const Result& result) { return !entries_.contains(result.cell.id); });
   for (std::size_t index = 0; index < results_.size(); ++index)
@@ -40,7 +40,7 @@ void Ledger::drop_forecasts() {
 
 const Result& Ledger::add_attempt(const std::string& id, const Measurement& measurement) {
   Entry& entry = entries_.at(id);
-  entry.measurements.push_back(measurement);
+  keep(entry, measurement);
   settle(results_[entry.index], entry.measurements);
   return results_[entry.index];
 }
@@ -50,21 +50,17 @@ const Result& Ledger::add_round(const std::string& id, const Measurement& measur
   Result& result = results_[entry.index];
   // A round that never ran takes nothing away from those that did.
   if (measurement.status == Status::skipped && !entry.measurements.empty()) return result;
-  entry.measurements.push_back(measurement);
+  keep(entry, measurement);
   settle(result, {fold_rounds(entry.measurements, lower_is_better(result))});
   return result;
 }
 
-int Ledger::cells_done() const {
-  return static_cast<int>(
-      std::ranges::count_if(entries_, [](const auto& entry) { return !entry.second.measurements.empty(); }));
-}
-
-double Ledger::seconds_left() const {
-  double seconds = 0;
-  for (const auto& [id, entry] : entries_)
-    seconds += entry.measurements.empty() ? entry.estimated_seconds : 0;
-  return seconds;
+void Ledger::keep(Entry& entry, const Measurement& measurement) {
+  if (entry.measurements.empty()) {
+    ++cells_done_;
+    seconds_left_ -= entry.estimated_seconds;
+  }
+  entry.measurements.push_back(measurement);
 }
 
 }  // namespace lanecheck

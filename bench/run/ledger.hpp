@@ -23,8 +23,8 @@ class Ledger {
   const Result& add_attempt(const std::string& id, const Measurement& measurement);
   const Result& add_round(const std::string& id, const Measurement& measurement);
 
-  int cells_done() const;
-  double seconds_left() const;
+  int cells_done() const { return cells_done_; }
+  double seconds_left() const { return seconds_left_; }
 
  private:
   struct Entry {
@@ -35,9 +35,12 @@ class Ledger {
   };
 
   void enter(const std::string& phase, const std::vector<PlannedCell>& cells, bool is_forecast);
+  void keep(Entry& entry, const Measurement& measurement);
 
   std::vector<Result>& results_;
   std::map<std::string, Entry> entries_;
+  int cells_done_ = 0;
+  double seconds_left_ = 0;
 };
 
 }  // namespace lanecheck

@@ -30,6 +30,7 @@ TEST_CASE("cells not yet reached are in the report, until a forecast proves wron
   CHECK(ledger.seconds_left() == 4);
 
   ledger.drop_forecasts();
+  CHECK(ledger.seconds_left() == 2);
   CHECK(ledger.add_attempt("node4", summarise({17})).cell.id == "node4");
   REQUIRE(results.size() == 2);
   CHECK(results[0].median == 18);
@@ -44,6 +45,8 @@ TEST_CASE("a soak shows its drift and its worst round, and one bad round stands"
   const Result& result = ledger.add_round("a", no_figure(Status::skipped, Cause::interrupted, "stopped"));
   CHECK(result.median == 47.5);
   CHECK(result.values.size() == 8);
+  CHECK(ledger.cells_done() == 1);
+  CHECK(ledger.seconds_left() == 0);
   CHECK(result.metrics.at("worst") == 30);
   CHECK(result.metrics.at("drift_percent") == Catch::Approx(-10));
 
