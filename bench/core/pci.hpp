@@ -43,7 +43,7 @@ struct PciDevice {
                    is_virtual)
 };
 
-// `hidden` is by CUDA_VISIBLE_DEVICES or a container. `unsupported`: the driver is too old or too new for it.
+// `hidden`: by CUDA_VISIBLE_DEVICES, a container or another driver. `unsupported`: ours is too old or new.
 LANECHECK_ENUM(GpuState, ready, no_driver, not_in_driver, unsupported, hidden)
 
 struct NvLink {

@@ -35,8 +35,9 @@ constexpr Code signature_rejected{
     "driver_signature_rejected", INCOMPLETE,
     "Turn Secure Boot off for this boot, or build the image with MODULE_SIGNING_KEY and "
     "MODULE_SIGNING_CERT and enrol that certificate with mokutil."};
-constexpr Code gpu_hidden{"gpu_hidden", INCOMPLETE,
-                          "Unset CUDA_VISIBLE_DEVICES, or give the container every GPU."};
+constexpr Code gpu_hidden{
+    "gpu_hidden", INCOMPLETE,
+    "Unset CUDA_VISIBLE_DEVICES, give the container every GPU, or bind the GPU to NVIDIA's driver."};
 
 // Slots that SMBIOS calls free, and free ports of the switches that hold the other GPUs.
 std::vector<std::string> places_for_a_gpu(const Inventory& inventory) {

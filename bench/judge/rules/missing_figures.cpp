@@ -18,7 +18,8 @@ constexpr Code fabric_manager{
     "Start nv-fabricmanager of exactly the driver's version, or build the image with it "
     "(NVIDIA_FABRIC_MANAGER)."};
 constexpr Code cuda_error{"cuda_error", INCOMPLETE,
-                          "Look for an Xid in this report or the kernel log, and run again."};
+                          "Look for an Xid in this report or the kernel log, and run again. If no GPU works, "
+                          "check that nvidia-uvm is loaded and has its device node."};
 constexpr Code unresponsive{
     "gpu_unresponsive", FAIL,
     "Power-cycle the machine and run again. If it recurs, reseat the GPU, then replace it."};
@@ -55,12 +56,13 @@ struct Reading {
   Blame blame = Blame::cell;
 };
 
-// Uncorrectable ECC and NVLink errors, and the unknown error of a GPU that has left the bus.
-bool is_hardware_error(const std::string& number) {
-  return number == "214" || number == "220" || number == "999";
+// Uncorrectable ECC and NVLink errors, and the unknown error of a GPU that has left the bus. That one is also
+// what CUDA answers when it cannot start at all, as without nvidia-uvm.
+bool is_hardware_error(const std::string& number, bool cuda_works) {
+  return number == "214" || number == "220" || (number == "999" && cuda_works);
 }
 
-Reading reading_of(const Result& result) {
+Reading reading_of(const Result& result, bool cuda_works) {
   const auto error = result.details.find("cuda_error");
   if (error != result.details.end() && error->second == "802") return {&fabric_manager, Blame::gpu};
   switch (result.cause) {
@@ -68,10 +70,11 @@ Reading reading_of(const Result& result) {
       return {};
     case Cause::cuda:
       return {&cuda_error, Blame::gpu};
-    case Cause::gpu_set_aside:
+    case Cause::gpu_set_aside: {
       // A GPU that is busy, out of memory or too new for the runtime fails its probe too, and is not broken.
-      return {error == result.details.end() || is_hardware_error(error->second) ? &unresponsive : &cuda_error,
-              Blame::gpu};
+      const bool broken = error == result.details.end() || is_hardware_error(error->second, cuda_works);
+      return {broken ? &unresponsive : &cuda_error, Blame::gpu};
+    }
     case Cause::hang:
       return {&timed_out};
     case Cause::misplaced:
@@ -156,6 +159,8 @@ void report_gathered(Inquiry& inquiry, const Gathered& gathered) {
 }
 
 void examine(Inquiry& inquiry) {
+  const bool cuda_works =
+      std::ranges::any_of(inquiry.figures, [](const Figure& figure) { return figure.gpu != nullptr; });
   std::set<std::string> accounted;
   for (const auto& finding : inquiry.findings()) accounted.insert(finding.cells.begin(), finding.cells.end());
 
@@ -169,7 +174,7 @@ void examine(Inquiry& inquiry) {
   };
   for (const auto& result : inquiry.report.results) {
     if (has_figure(result) || accounted.contains(result.cell.id)) continue;
-    const Reading reading = reading_of(result);
+    const Reading reading = reading_of(result, cuda_works);
     if (reading.code == nullptr) continue;
     if (reading.blame == Blame::memory && result.cell.targets.size() != 1) {
       on_several_targets.push_back(&result);
@@ -179,7 +184,7 @@ void examine(Inquiry& inquiry) {
   }
   // A group's cell goes with the one of its targets that has the same trouble alone.
   for (const Result* result : on_several_targets) {
-    const Reading reading = reading_of(*result);
+    const Reading reading = reading_of(*result, cuda_works);
     const auto& targets = result->cell.targets;
     const auto known = std::ranges::find_if(
         targets, [&](auto& name) { return groups.contains({reading.code->name, name}); });
@@ -194,10 +199,11 @@ void examine(Inquiry& inquiry) {
   for (const auto& [key, gathered] : groups) report_gathered(inquiry, gathered);
 
   for (const auto& limit : inquiry.inventory.limits) {
-    static const std::map<LimitKind, std::string> leads{{LimitKind::cpuset, "A cpuset"},
-                                                        {LimitKind::memory_limit, "A memory limit"},
-                                                        {LimitKind::visible_devices, "CUDA_VISIBLE_DEVICES"},
-                                                        {LimitKind::not_root, "Not being root"}};
+    static const std::map<LimitKind, std::string> leads{
+        {LimitKind::cpuset, "A cpuset"},
+        {LimitKind::memory_limit, "A memory limit"},
+        {LimitKind::visible_devices, "A choice of GPUs, as by CUDA_VISIBLE_DEVICES,"},
+        {LimitKind::not_root, "Not being root"}};
     inquiry.add(view_limited, {"The run", {"run", std::string(name_of(limit.kind))}},
                 fmt::format("{} hides: {}", leads.at(limit.kind), limit.hides));
   }

@@ -203,7 +203,7 @@ TEST_CASE("a driver that is absent, broken or rejected blames no GPU") {
   server.inventory.gpus[1].state = GpuState::hidden;
   server.inventory.limits.push_back({LimitKind::visible_devices, "gpu1"});
   CHECK(outcome(run_on(server)) == "INCOMPLETE gpu_hidden");
-  CHECK(finding(run_on(server), "view_limited").message == "CUDA_VISIBLE_DEVICES hides: gpu1");
+  CHECK(finding(run_on(server), "view_limited").message.ends_with("CUDA_VISIBLE_DEVICES, hides: gpu1"));
 }
 
 TEST_CASE("a GPU that was set aside fails only if its probe points to hardware") {
@@ -217,6 +217,16 @@ TEST_CASE("a GPU that was set aside fails only if its probe points to hardware")
     CHECK(outcome(report) == (error == "46" ? "INCOMPLETE cuda_error" : "FAIL gpu_unresponsive"));
     CHECK(report.findings[0].part_ids.at(0) == "gpu1");
   }
+}
+
+TEST_CASE("no GPU is blamed where CUDA cannot start at all") {
+  Measurement aside = no_figure(Status::skipped, Cause::gpu_set_aside, "it failed a probe");
+  aside.details["cuda_error"] = "999";
+  auto server = quiet_server(plain(2));
+  give(server, "gpu.*", aside);
+  const Report report = run_on(server);
+  CHECK(outcome(report) == "INCOMPLETE cuda_error");
+  CHECK(mentions(report.findings[0].action, "nvidia-uvm"));
 }
 
 TEST_CASE("counters weigh more for rising during the run") {

@@ -76,7 +76,7 @@ void explain_absence(const Root& root, const NvmlStatus& status, const NvidiaDri
   } else if (status.outcome != Outcome::started) {
     set(GpuState::no_driver, joined("no working NVIDIA driver", driver.message));
   } else if (!device.driver.empty() && device.driver != "nvidia") {
-    set(GpuState::not_in_driver, "it is bound to " + device.driver);
+    set(GpuState::hidden, "it is bound to " + device.driver);
   } else {
     const std::string without_function = gpu.pci.substr(0, gpu.pci.rfind('.'));
     set(GpuState::not_in_driver,

@@ -69,7 +69,9 @@ TEST_CASE("a GPU that the driver lacks keeps its number, and says why") {
   }
   SECTION("another driver has it") {
     machine.bind(gpu_0, "vfio-pci");
-    CHECK(survey_with(machine, nvml).gpus[0].state_reason == "it is bound to vfio-pci");
+    const Inventory inventory = survey_with(machine, nvml);
+    CHECK(states(inventory) == "hidden ready");
+    CHECK(inventory.gpus[0].state_reason == "it is bound to vfio-pci");
   }
   SECTION("a container withholds it") {
     machine.bind(gpu_0, "nvidia");
