@@ -70,6 +70,7 @@ int run_battery_command(const Arguments& arguments) {
 
   std::vector<std::string> problems;
   if (journal) {
+    journal->close();  // a slow medium may still be setting an earlier report aside
     problems = write_report_files(report, arguments.out);
     if (problems.empty()) journal->finish();
   }

@@ -107,6 +107,29 @@ def test_a_signal_gives_a_partial_report(long_run, tmp_path, stop):
     assert not Path(f"/proc/{worker}").exists()
 
 
+def test_a_run_neither_overwrites_an_earlier_one_nor_passes_for_it(lanecheck, long_run, tmp_path):
+    short = ["run", "--profile", "emulator", "--only", TRIAD, "--out", tmp_path]
+    lanecheck(*short)
+    first = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    assert lanecheck(*short, "--only", "no.such.test").returncode == 2
+    assert (tmp_path / "report.json").read_bytes() == first["report.json"]
+
+    killed, _ = long_run()
+    journal = tmp_path / "run.journal"
+    while killed.poll() is None and not (journal.exists() and " start " in journal.read_text()):
+        time.sleep(0.01)
+    killed.kill()
+    killed.communicate()
+    assert not list(tmp_path.glob("report.*"))
+    [aside] = (tmp_path / "earlier").iterdir()
+    assert {path.name: path.read_bytes() for path in aside.iterdir()} == first
+
+    lanecheck(*short)
+    assert results_in(tmp_path)[TRIAD]["status"] == "ok"
+    recovered = lanecheck("recover", tmp_path / "earlier/unfinished", "--out", tmp_path / "recovered")
+    assert recovered.stdout.endswith("INCOMPLETE\n")
+
+
 def test_a_worker_that_dies_costs_one_cell(long_run, tmp_path):
     run, worker = long_run()
     os.kill(worker, signal.SIGSEGV)
