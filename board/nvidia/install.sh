@@ -9,7 +9,7 @@
 driver=$1 root=$2
 version=$(driver_version "$driver")
 
-# NVIDIA compiles its version into all but the PTX compiler, which has it in its name.
+# For the files that NVIDIA is known to compile its version into.
 require_version() {
   grep -aqE "(^|[^0-9.])${version//./\\.}([^0-9]|$)" "$1" || die "$1 is not of the driver's version, $version"
 }
@@ -19,7 +19,7 @@ install_driver_files() {
   while read -r pattern destination soname; do
     for file in "$driver"/$pattern; do
       [ -f "$file" ] || die "NVIDIA's $version installer has no $pattern"
-      case $pattern in libcuda* | libnvidia-ml* | nvidia-smi | firmware/*) require_version "$file" ;; esac
+      case ${file##*/} in libcuda* | libnvidia-ml* | nvidia-smi | gsp_*) require_version "$file" ;; esac
       install -D -m "$([ -x "$file" ] && echo 755 || echo 644)" -t "$root/$destination" "$file"
       [ -z "$soname" ] || ln -sf "${file##*/}" "$root/$destination$soname"
     done

@@ -183,9 +183,14 @@ def test_a_module_of_another_version_fails_the_build(build):
     assert_refused(build.install(), "nvidia.ko is not of the driver's version")
 
 
+def test_the_further_firmware_of_later_drivers_is_installed_too(build):
+    assert build.install(driver_files() | {"firmware/ucodes_ga10x.bin": "microcode"}).returncode == 0
+    assert (build.root / f"usr/lib/firmware/nvidia/{VERSION}/ucodes_ga10x.bin").read_text() == "microcode"
+
+
 def test_missing_firmware_fails_the_build(build):
     files = {name: text for name, text in driver_files().items() if "firmware" not in name}
-    assert_refused(build.install(files), "has no firmware/gsp_")
+    assert_refused(build.install(files), "has no firmware/")
 
 
 def test_a_second_install_leaves_nothing_of_the_first(build):
