@@ -1,5 +1,6 @@
 """What the tests of delivery share."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -9,14 +10,24 @@ SHORT_RUN = "lanecheck.run.profile=emulator lanecheck.run.only=cpu.triad/*"
 ENDLESS_RUN = "lanecheck.run.profile=soak lanecheck.run.only=cpu.read/*,cpu.write/*,cpu.triad/*"
 VERDICT = r"^LANECHECK VERDICT: (\w+)\n"
 TOKEN = "s3cr3t-t0k3n"
+# Buildroot links these libraries as shared ones.
+PROGRAM_FILES = re.compile(r"usr/bin/lanecheck|usr/lib/lib(fmt|pugixml|z)\.so\.\d+")
 
 
 def shipped_program(image: Image, folder: Path) -> Path:
-    """The image's own lanecheck, which also runs on the host."""
-    program = folder / "lanecheck"
-    program.write_bytes(cpio.content(image.files["usr/bin/lanecheck"]))
-    program.chmod(0o755)
-    return program
+    """A command that runs the image's own lanecheck on the host."""
+    shipped = folder / "shipped"
+    shipped.mkdir(exist_ok=True)
+    for name in filter(PROGRAM_FILES.fullmatch, image.files):
+        entry = image.files[name]
+        if name != "usr/bin/lanecheck":  # a link to the library
+            entry = image.files[f"usr/lib/{cpio.content(entry).decode()}"]
+        (shipped / Path(name).name).write_bytes(cpio.content(entry))
+    launcher = folder / "lanecheck"
+    launcher.write_text(f'#!/bin/sh\nLD_LIBRARY_PATH="{shipped}" exec "{shipped}/lanecheck" "$@"\n')
+    for program in (launcher, shipped / "lanecheck"):
+        program.chmod(0o755)
+    return launcher
 
 
 def make_certificate(folder: Path, address: str) -> tuple[Path, Path]:

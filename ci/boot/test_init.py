@@ -12,7 +12,7 @@ echo "unresolved symbols: $(dmesg | grep -c 'Unknown symbol')"
 /usr/libexec/lanecheck/network-up
 /usr/libexec/lanecheck/network-up
 cat /run/lanecheck/leases
-echo "listening: $(netstat -lntu | grep -cE '^(tcp|udp)')"
+echo "sockets: $(cat /proc/net/tcp* /proc/net/udp* | grep -cv local_address)"
 """
 
 
@@ -22,12 +22,12 @@ def test_the_system_comes_up_and_outlives_a_crash_of_the_program(boot):
     machine = Machine(network=Network(card="e1000e,addr=0x6"), serial_ports=[0, 1], extra=unplugged)
     guest = boot(machine, Direct(files={"/usr/bin/lanecheck": CRASH}, script=SYSTEM))
 
-    trace, ports, symbols, lease, listening = guest.script_output().splitlines()
+    trace, ports, symbols, lease, sockets = guest.script_output().splitlines()
     assert trace == "trace 1"
     assert ports == "ports before: lo"
     assert symbols == "unresolved symbols: 0"
     assert lease.endswith(" 10.0.2.15")
-    assert listening == "listening: 0"
+    assert sockets == "sockets: 0"
 
     for port in guest.serial.values():
         port.expect(r"(?s)out of luck.*stopped unexpectedly \(status 139\)")
