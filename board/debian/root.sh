@@ -38,7 +38,6 @@ add_nvidia() {
   version=$(sed -n 2p "$driver/.manifest")
   printf '%s\t%s\t%s\n' nvidia-open-modules "$version" 'MIT OR GPL-2.0-only' \
     nvidia-libraries "$version" 'NVIDIA Driver License Agreement' >>"$manifest"
-  [ -z "${NVIDIA_FABRIC_MANAGER:-}" ] || printf 'nvidia-fabric-manager\t%s\n' "$version" >>"$manifest"
 }
 
 # The program is static, so it brings its libraries' licences along.

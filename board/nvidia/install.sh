@@ -45,12 +45,13 @@ install_fabric_manager() {
   install -D -m 644 -t "$root/usr/share/licenses/nvidia-fabric-manager" "$work/LICENSE"
   find "$work/etc/fabricmanager.cfg" "$work/share/nvidia/nvswitch" -type f \
     -exec install -D -m 644 -t "$root/usr/share/nvidia/nvswitch" {} +
+  printf 'nvidia-fabric-manager\t%s\n' "$version" >>"$root/usr/share/lanecheck/manifest.tsv"
 }
 
 # A root that is built again must not keep an earlier driver or Fabric Manager.
 rm -rf "$root"/usr/{lib/{libcuda.so.*,libnvidia-*,firmware/nvidia},bin/nv-fabricmanager,share/{nvidia,licenses/nvidia-fabric-manager}}
-[ -z "${NVIDIA_FABRIC_MANAGER:-}" ] || install_fabric_manager "$NVIDIA_FABRIC_MANAGER"
 install_driver_files
+[ -z "${NVIDIA_FABRIC_MANAGER:-}" ] || install_fabric_manager "$NVIDIA_FABRIC_MANAGER"
 while read -r module; do
   require_version "$module"
 done < <(find "$root" -path '*/lib/modules/*' -name 'nvidia*.ko')

@@ -206,6 +206,8 @@ def test_a_matching_fabric_manager_is_installed_where_init_starts_it(build):
         "dgx_topology",
         "fabricmanager.cfg",
     ]
+    manifest = build.root / "usr/share/lanecheck/manifest.tsv"
+    assert manifest.read_text() == f"nvidia-fabric-manager\t{VERSION}\n"
 
 
 def test_a_fabric_manager_of_another_version_is_refused(build):
