@@ -7,6 +7,7 @@ include $(sort $(wildcard $(BR2_EXTERNAL_LANECHECK_PATH)/toolchain/*/*.mk))
 include $(BR2_EXTERNAL_LANECHECK_PATH)/package/nvidia-installer.mk
 include $(sort $(wildcard $(BR2_EXTERNAL_LANECHECK_PATH)/package/*/*.mk))
 include $(BR2_EXTERNAL_LANECHECK_PATH)/manifest.mk
+include $(BR2_EXTERNAL_LANECHECK_PATH)/legal-info.mk
 
 define LANECHECK_CHECK_KERNEL_CONFIG
 	$(LANECHECK_REPO)/board/kernel/check-config.sh $(LINUX_DIR)/.config \

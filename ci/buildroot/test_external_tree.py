@@ -111,5 +111,14 @@ def test_another_installer_sets_the_version_and_stops_the_download(tmp_path, pac
     assert variable(package, "SOURCE", f"NVIDIA_RUN={tmp_path}/a.run") == ""
 
 
+@pytest.mark.parametrize("package", [*PACKAGES, "toolchain-external-conda"])
+@pytest.mark.parametrize("installer", ["", "/dev/null"])
+def test_legal_info_covers_a_package_by_its_download_or_else_by_our_hook(package, installer):
+    source, hooks = (
+        variable(package, name, f"NVIDIA_RUN={installer}") for name in ("SOURCE", "POST_LEGAL_INFO_HOOKS")
+    )
+    assert bool(source) != bool(hooks)
+
+
 def test_curl_knows_where_the_certificates_are():
     assert variable("libcurl", "CONF_OPTS") == "--with-ca-bundle=/etc/ssl/certs/ca-certificates.crt"
