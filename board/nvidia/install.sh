@@ -16,6 +16,8 @@ require_version() {
 
 install_driver_files() {
   local pattern destination soname file
+  # Whatever other firmware there is, the open modules cannot start a GPU without this.
+  compgen -G "$driver/firmware/gsp_*.bin" >/dev/null || die "NVIDIA's $version installer has no firmware/gsp_*.bin"
   while read -r pattern destination soname; do
     for file in "$driver"/$pattern; do
       [ -f "$file" ] || die "NVIDIA's $version installer has no $pattern"

@@ -190,7 +190,8 @@ def test_the_further_firmware_of_later_drivers_is_installed_too(build):
 
 def test_missing_firmware_fails_the_build(build):
     files = {name: text for name, text in driver_files().items() if "firmware" not in name}
-    assert_refused(build.install(files), "has no firmware/")
+    assert_refused(build.install(files), "has no firmware/gsp_")
+    assert_refused(build.install(files | {"firmware/ucodes_ga10x.bin": "microcode"}), "has no firmware/gsp_")
 
 
 def test_a_second_install_leaves_nothing_of_the_first(build):
