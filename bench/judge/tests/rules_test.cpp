@@ -203,7 +203,8 @@ TEST_CASE("a driver that is absent, broken or rejected blames no GPU") {
   server.inventory.gpus[1].state = GpuState::hidden;
   server.inventory.limits.push_back({LimitKind::visible_devices, "gpu1"});
   CHECK(outcome(run_on(server)) == "INCOMPLETE gpu_hidden");
-  CHECK(finding(run_on(server), "view_limited").message.ends_with("CUDA_VISIBLE_DEVICES, hides: gpu1"));
+  CHECK(finding(run_on(server), "view_limited").message ==
+        "A choice of GPUs, as by CUDA_VISIBLE_DEVICES, hides: gpu1");
 }
 
 TEST_CASE("a GPU that was set aside fails only if its probe points to hardware") {
