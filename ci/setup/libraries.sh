@@ -20,9 +20,20 @@ build_fmt() { with_cmake -DFMT_DOC=OFF -DFMT_TEST=OFF; }
 build_cli11() { with_cmake -DCLI11_BUILD_{TESTS,EXAMPLES,DOCS}=OFF; }
 build_json() { with_cmake -DJSON_BuildTests=OFF; }
 build_pugixml() { with_cmake; }
-build_simdutf() {
-  "$CXX" -O2 -fPIC -c simdutf.cpp && x86_64-conda-linux-gnu-ar rcsD "$prefix/lib/libsimdutf.a" simdutf.o &&
-    cp simdutf.h "$prefix/include/"
+archive() { x86_64-conda-linux-gnu-ar rcsD "$prefix/lib/lib$1.a" ./*.o; }
+build_simdutf() { "$CXX" -O2 -fPIC -c simdutf.cpp && archive simdutf && cp simdutf.h "$prefix/include/"; }
+build_libcsv() { "$CC" -O2 -fPIC -c libcsv.c && archive csv && cp csv.h "$prefix/include/"; }
+# Debian's tarball has no configure script. Without one, the portable code is built.
+build_libsodium() {
+  local headers=src/libsodium/include
+  cp builds/msvc/version.h $headers/sodium/ && cp -r $headers/sodium{,.h} "$prefix/include/" &&
+    find src -name '*.c' -print0 | xargs -0 -n 16 -P "$(nproc)" \
+      "$CC" -O1 -fPIC -w -DCONFIGURED=1 -DHAVE_WEAK_SYMBOLS -I $headers/sodium -c && archive sodium
+}
+# Headers only: the library is loaded at run time, where there is one.
+build_verbs() {
+  install -Dm644 -t "$prefix/include/infiniband" libibverbs/verbs{,_api}.h kernel-headers/rdma/ib_user_ioctl_verbs.h &&
+    install -Dm644 -t "$prefix/include/rdma" kernel-headers/rdma/ib_user_verbs.h
 }
 build_zlib() { ./configure --static --prefix="$prefix" && make -j"$(nproc)" install; }
 # Unoptimised and as one unit, which builds several times faster; only tests link it.
