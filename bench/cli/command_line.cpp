@@ -67,6 +67,9 @@ class CommandLine {
     inputs(recover, "CONSOLE_LOG", 1);
     path(recover, "--out", arguments_.out, "DIR", "Where the reports go");
 
+    CLI::App* serve = command("serve", "Be the far end of a partner's RDMA tests", serve_command);
+    path(serve, "--config", arguments_.config, "FILE", "Settings, with rdma.key");
+
     command("boot", "What the image's init runs", [](const Arguments&) -> int {
       run_booted_image();
     })->group("");
@@ -117,7 +120,7 @@ class CommandLine {
   void add_battery_options(CLI::App* parent) {
     parent
         ->add_option("--profile", arguments_.profile,
-                     "quick, standard (the default), soak, burn, emulator, or a file")
+                     "quick, standard (the default), soak, burn, emulator, a study, or a file")
         ->type_name("NAME")
         ->check(refuse_empty);
     parent->add_option("--only", arguments_.only, "Only the cells whose id or test matches; may be repeated")

@@ -38,5 +38,6 @@ int expect_command(const Arguments& arguments);
 int render_command(const Arguments& arguments);
 int fleet_command(const Arguments& arguments);
 int recover_command(const Arguments& arguments);
+int serve_command(const Arguments& arguments);
 
 }  // namespace lanecheck

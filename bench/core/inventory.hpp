@@ -9,6 +9,7 @@
 #include "core/bmc.hpp"
 #include "core/fields.hpp"
 #include "core/memory.hpp"
+#include "core/nic.hpp"
 #include "core/pci.hpp"
 
 namespace lanecheck {
@@ -93,11 +94,13 @@ struct Inventory {
   std::vector<PciDevice> pci;
   std::vector<Gpu> gpus;
   NvidiaDriver driver;
+  std::vector<Nic> nics;
   Cxl cxl;
   std::vector<DaxDevice> dax;
   std::optional<Bmc> bmc;
   std::vector<Limit> limits;
-  LANECHECK_FIELDS(system, cpu, configuration, nodes, dimms, slots, pci, gpus, driver, cxl, dax, bmc, limits)
+  LANECHECK_FIELDS(system, cpu, configuration, nodes, dimms, slots, pci, gpus, driver, nics, cxl, dax, bmc,
+                   limits)
 };
 
 }  // namespace lanecheck

@@ -41,12 +41,14 @@ std::string redact_word(std::string_view word) {
 // Keys are secret unless known to be harmless, so that a misspelt one does not give its value away.
 bool is_secret_key(std::string_view key) {
   constexpr std::array harmless{"lanecheck.report.ca_file", "lanecheck.report.upload_time",
-                                "lanecheck.report.label"};
+                                "lanecheck.report.label",   "lanecheck.rdma.enable",
+                                "lanecheck.rdma.software",  "lanecheck.rdma.pairs",
+                                "lanecheck.rdma.wait_time"};
   std::string name = lower_case(key);
   std::ranges::replace(name, '-', '_');
   if (std::ranges::any_of(harmless, [&](const char* known) { return name.ends_with(known); })) return false;
-  return name.find("lanecheck.report.") != nowhere || name.ends_with("lanecheck.config") ||
-         name.ends_with("token");
+  return name.find("lanecheck.report.") != nowhere || name.find("rdma.") != nowhere ||
+         name.ends_with("lanecheck.config") || name.ends_with("token");
 }
 
 }  // namespace

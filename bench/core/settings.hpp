@@ -41,6 +41,17 @@ struct CxlSettings {
   LANECHECK_FIELDS(hands_off, modes, interleave_ways, interleave_granularity, read_existing, overwrite)
 };
 
+struct RdmaSettings {
+  bool enable = false;             // in the image, bring up the RDMA ports
+  bool software = false;           // and Soft-RoCE on an ordinary port
+  std::vector<std::string> pairs;  // as read_pairs takes them
+  std::string key;
+  double wait_time = 600;  // seconds, for each partner
+  LANECHECK_FIELDS(enable, software, pairs, key, wait_time)
+
+  bool is_asked_for() const { return enable || software || !pairs.empty(); }
+};
+
 struct ReportSettings {
   std::string url;           // may hold a token
   std::string token;         // sent as a bearer token
@@ -93,9 +104,10 @@ struct ExpectSettings {
 struct Settings {
   RunSettings run;
   CxlSettings cxl;
+  RdmaSettings rdma;
   ReportSettings report;
   ExpectSettings expect;
-  LANECHECK_FIELDS(run, cxl, report, expect)
+  LANECHECK_FIELDS(run, cxl, rdma, report, expect)
 };
 
 }  // namespace lanecheck

@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "core/error.hpp"
+#include "core/rdma_pairs.hpp"
 #include "core/secrets.hpp"
 #include "core/text.hpp"
 #include "settings/settings.hpp"
@@ -88,7 +89,8 @@ std::string read_path(const std::string& text) {
 }
 
 std::string read_profile(const std::string& text) {
-  constexpr std::string_view built_in = "quick, standard, soak, burn, emulator";
+  constexpr std::string_view built_in =
+      "quick, standard, soak, burn, emulator, ladder, matrix, stream, placement, rdma";
   if (is_profile_file(text)) return read_path(text);
   return std::string(split_names(built_in).at(choose(text, built_in)));
 }
@@ -121,6 +123,15 @@ std::string read_url(const std::string& text) {
     throw BadValue("should start with http:// or https://");
   }
   return read_word(text);
+}
+
+std::vector<std::string> checked_pairs(std::vector<std::string> pairs) {
+  try {
+    read_pairs(pairs);
+  } catch (const InputError& error) {
+    throw BadValue(error.what());
+  }
+  return pairs;
 }
 
 Bytes read_capacity(std::string_view text) { return read_size(text, MiB, 1024 * TiB); }
@@ -157,6 +168,11 @@ constexpr Key keys[] = {
     KEY(cxl.interleave_granularity, read_granularity(v.text())),
     KEY(cxl.read_existing, v.is_on()),
     KEY(cxl.overwrite, v.list()),
+    KEY(rdma.enable, v.is_on()),
+    KEY(rdma.software, v.is_on()),
+    KEY(rdma.pairs, checked_pairs(v.list())),
+    KEY(rdma.key, read_word(v.text())),
+    KEY(rdma.wait_time, read_seconds(v.text())),
     KEY(report.url, read_url(v.text())),
     KEY(report.token, read_word(v.text())),
     KEY(report.ca_file, read_path(v.text())),
@@ -193,7 +209,8 @@ constexpr Key keys[] = {
 
 #undef KEY
 
-constexpr std::array table_names{"run", "cxl", "report", "expect", "expect.floors", "expect.ceilings"};
+constexpr std::array table_names{"run",    "cxl",           "rdma",           "report",
+                                 "expect", "expect.floors", "expect.ceilings"};
 
 // A mistyped = can leave a secret value in the key, so only the part that looks like a key is shown.
 std::string shown_key(std::string_view key) {
@@ -203,7 +220,7 @@ std::string shown_key(std::string_view key) {
 }
 
 std::string shown_value(const Entry& entry) {
-  if (entry.items.empty() || entry.key == "report.url" || entry.key == "report.token") return "";
+  if (entry.items.empty() || is_secret_setting(entry.key)) return "";
   return fmt::format(" = \"{:.60}\"", printable(redact_urls(join(entry.items, ", "))));
 }
 

@@ -102,6 +102,7 @@ void refuse_stray_cxl_limits(const fs::path& folder) {
 Settings without_secrets(Settings settings) {
   settings.report.url = redact_urls(settings.report.url);
   if (!settings.report.token.empty()) settings.report.token = "...";
+  if (!settings.rdma.key.empty()) settings.rdma.key = "...";
   return settings;
 }
 

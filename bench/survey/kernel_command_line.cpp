@@ -49,10 +49,11 @@ bool is_public_setting(const std::string& name) {
   const Settings settings;
   for_each_field(settings, [&](std::string_view table_name, const auto& table) {
     for_each_field(table, [&](std::string_view key, const auto&) {
-      found |= name == "lanecheck." + std::string(table_name) + "." + std::string(key);
+      const std::string setting = std::string(table_name) + "." + std::string(key);
+      found |= name == "lanecheck." + setting && !is_secret_setting(setting);
     });
   });
-  return found && name != "lanecheck.report.token" && name != "lanecheck.report.url";
+  return found;
 }
 
 bool bears_on_test(const std::string& name) {

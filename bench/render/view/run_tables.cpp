@@ -30,7 +30,8 @@ Table settings_table(const Settings& settings) {
   Table table{.title = "Settings of the run"};
   for_each_field(settings, [&](std::string_view group, const auto& values) {
     for_each_field(values, [&](std::string_view key, const auto& value) {
-      if (key != "token") add_fact(table, fmt::format("{}.{}", group, key), setting_text(value));
+      if (key != "token" && key != "key")
+        add_fact(table, fmt::format("{}.{}", group, key), setting_text(value));
     });
   });
   return table;
