@@ -5,6 +5,7 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "run/forecast.hpp"
+#include "run/meetings.hpp"
 #include "run/run_info.hpp"
 
 namespace lanecheck {
@@ -56,14 +57,22 @@ int plan_command(const Arguments& arguments) {
   const Permission permission{.may_change = arguments.prepare,
                               .booted_image = replayed ? arguments.prepare : is_booted_image()};
   const Profile profile = load_profile(settings.run, permission.booted_image);
-  const Forecast forecast = forecast_run(inventory, profile, settings, permission);
+  std::vector<Incident> incidents;
+  const auto here = replayed || settings.rdma.pairs.empty() ? std::vector<LocalAddress>() : local_addresses();
+  const Brief brief =
+      make_brief(inventory, profile, settings, {.booted_image = permission.booted_image}, here, incidents);
+  const Forecast forecast = forecast_run(predict_phases(inventory, settings.cxl, permission), profile, brief);
 
   Listing listing{profile.name, profile.version, forecast.seconds, {}};
-  for (const auto& [phase, cells] : forecast.phases) {
+  const auto list = [&](const std::string& phase, const std::vector<PlannedCell>& cells) {
     for (const auto& planned : cells) {
-      listing.cells.push_back({planned.cell.id, phase.name, planned.estimated_seconds,
+      listing.cells.push_back({planned.cell.id, phase, planned.estimated_seconds,
                                planned.skip ? std::optional(planned.skip->reason) : std::nullopt});
     }
+  };
+  for (const auto& [phase, cells] : forecast.phases) {
+    list(phase.name, cells);
+    if (phase.name == forecast.visiting_phase) list(phase.name, forecast.visits);
   }
   print_output(arguments.json ? pretty_json(encode(listing)) : listing_text(listing));
   return 0;

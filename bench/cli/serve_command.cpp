@@ -1,11 +1,11 @@
 #include "cli/commands.hpp"
-#include "core/error.hpp"
+#include "cli/output.hpp"
+#include "run/run.hpp"
 
 namespace lanecheck {
 
 int serve_command(const Arguments& arguments) {
-  if (chosen_settings(arguments).rdma.key.empty()) throw InputError("set rdma.key in the file of --config");
-  throw InputError("no RDMA port is active");
+  return serve_partners(chosen_settings(arguments), remark) ? 0 : exit_code(Verdict::INCOMPLETE, false);
 }
 
 }  // namespace lanecheck

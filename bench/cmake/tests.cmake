@@ -26,7 +26,7 @@ add_stage_tests(core)
 add_stage_tests(settings)
 add_stage_tests(survey)
 add_stage_tests(prepare)
-add_stage_tests(plan)
+add_stage_tests(plan model)
 add_stage_tests(measure plan)
 add_stage_tests(judge model settings render)
 # The laws judge thousands of reports, which takes minutes under the sanitizers.

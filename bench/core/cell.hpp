@@ -41,10 +41,12 @@ struct Cell {
   std::string test;                  // gpu.sweep.h2d
   std::vector<int> gpus;             // one, a pair, or a group
   std::optional<int> cpu_node;       // where the threads of a CPU test run
+  std::string nic;                   // the port that moves the data in an RDMA test
+  std::string far_memory;            // the partner's name for its memory, where the test reaches a partner
   std::vector<std::string> targets;  // one; in a group, one for each GPU
   std::string point;                 // the id's last part, in a sweep or a group: 4KiB, pinned, remote
   std::map<std::string, double> parameters;  // bytes, threads, streams, load_percent, ...
-  LANECHECK_FIELDS(id, test, gpus, cpu_node, targets, point, parameters)
+  LANECHECK_FIELDS(id, test, gpus, cpu_node, nic, far_memory, targets, point, parameters)
 };
 
 }  // namespace lanecheck

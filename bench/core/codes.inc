@@ -10,6 +10,7 @@
 #include "core/codes/expectations.inc"
 #include "core/codes/missing_figures.inc"
 #include "core/codes/links.inc"
+#include "core/codes/rdma.inc"
 #include "core/codes/errors.inc"
 #include "core/codes/dram.inc"
 #include "core/codes/cxl.inc"

@@ -99,6 +99,31 @@ Flow flow_of(const Parts& parts, const Result& result, std::size_t seat) {
   return completed(parts, result, flow);
 }
 
+Flow nic_flow(const Parts& parts, const Result& result) {
+  const Inventory& inventory = parts.report.inventory;
+  const Cell& cell = result.cell;
+  const auto port = find_rdma_port(inventory, cell.nic);
+  if (!port) return {};
+  Flow flow{.nic = port->nic};
+  if (port->nic->node) flow.from_node = nearest_cpu_node(inventory, *port->nic->node);
+  add_card(flow.route, parts.find(PartKind::nic, cell.nic));
+  if (!cell.far_memory.empty()) flow.route.push_back(parts.find(PartKind::cable, cell.nic));
+  if (!cell.gpus.empty() && (flow.gpu = find_gpu(inventory, cell.gpus[0])) != nullptr) {
+    flow.to_node = known_home(inventory, *flow.gpu);
+    add_card(flow.route, parts.find(PartKind::gpu, flow.gpu->pci));
+  }
+  if (!cell.targets.empty() &&
+      (flow.target = find_target(parts.report, result, cell.targets[0])) != nullptr) {
+    flow.to_node = near_node_of(inventory, *flow.target);
+    add_memory(flow.route, parts, *flow.target);
+  }
+  if (cell.far_memory.empty()) flow.locality = locality_between(inventory, flow.from_node, flow.to_node);
+  if (flow.locality == Locality::remote && flow.from_node && flow.to_node)
+    flow.route.push_back(parts.socket_link(*flow.from_node, *flow.to_node));
+  flow.route = tidied(std::move(flow.route));
+  return flow;
+}
+
 std::vector<const Gpu*> gpus_in(const Parts& parts, const Cell& cell) {
   std::vector<const Gpu*> gpus(cell.gpus.size());
   std::ranges::transform(cell.gpus, gpus.begin(),
@@ -119,7 +144,7 @@ std::vector<Flow> mesh_flows(const Parts& parts, const Result& result) {
 }
 
 // Each memory from the nearest CPUs, and all of each GPU but its NVLinks.
-std::vector<Flow> burn_flows(const Parts& parts, const Result& result) {
+std::vector<Flow> whole_machine_flows(const Parts& parts, const Result& result) {
   std::vector<Flow> flows;
   for (const auto& name : result.cell.targets) {
     if (const Target* target = find_target(parts.report, result, name))
@@ -142,7 +167,9 @@ std::vector<Flow> flows_of(const Parts& parts, const Result& result) {
   const TestInfo test = test_of(result);
   std::vector<Flow> flows;
   if (test.shape == Shape::gpu_mesh) flows = mesh_flows(parts, result);
-  if (test.shape == Shape::machine) flows = burn_flows(parts, result);
+  if (test.shape == Shape::machine || test.shape == Shape::cpu_group)
+    flows = whole_machine_flows(parts, result);
+  if (test.shape == Shape::nic) flows = {nic_flow(parts, result)};
   if (!flows.empty()) return flows;
   flows.resize(std::max<std::size_t>(result.cell.targets.size(), 1));
   for (std::size_t seat = 0; seat < flows.size(); ++seat) flows[seat] = flow_of(parts, result, seat);

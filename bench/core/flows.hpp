@@ -14,10 +14,11 @@ enum class Locality { local, nearby, remote, unknown };
 // Sorted, so the likeliest suspect is first.
 using Route = std::vector<const Part*>;
 
-// What one GPU, or one node's CPUs, moves. What the report lacks is null.
+// What one GPU, one NIC or one node's CPUs move. What the report lacks is null.
 struct Flow {
   const Gpu* gpu = nullptr;
   const Gpu* peer = nullptr;
+  const Nic* nic = nullptr;  // then a GPU is only its memory
   const Target* target = nullptr;
   std::optional<int> from_node;  // where its threads or its GPU are
   std::optional<int> to_node;    // the CPUs nearest to its memory or its peer
@@ -25,6 +26,7 @@ struct Flow {
   bool over_nvlink = false;
   Route route;
 
+  bool by_cpus() const { return gpu == nullptr && nic == nullptr; }
   bool passes(const Part* part) const;
 };
 

@@ -18,12 +18,13 @@ LANECHECK_ENUM(CounterKind, aer_correctable, aer_nonfatal, aer_fatal, pcie_repla
                ecc_uncorrected, rows_remapped, row_remap_pending, row_remap_failed, edac_corrected,
                edac_uncorrected, cpu_throttle, nvlink_replay, nvlink_recovery, nvlink_crc, nvlink_recovered,
                nvlink_not_recovered, sram_threshold_exceeded, pages_retired, pages_retired_double_bit,
-               page_retirement_pending)
+               page_retirement_pending, port_downs, port_integrity_errors, port_symbol_errors,
+               port_recoveries, port_receive_errors)
 
 // A counter that cannot be observed is left out, never given as zero.
 struct Counter {
   CounterKind kind = CounterKind::aer_correctable;
-  std::string part;  // a PCI address (GPUs too), a DIMM label, or socket0
+  std::string part;  // a PCI address (GPUs too), a DIMM label, socket0, or nic0
   std::uint64_t count = 0;
   LANECHECK_FIELDS(kind, part, count)
 };

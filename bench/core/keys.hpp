@@ -9,6 +9,7 @@ inline constexpr const char* fairness = "fairness";
 inline constexpr const char* covered_percent = "covered_percent";
 inline constexpr const char* multiprocessors = "multiprocessors";
 inline constexpr const char* sm_clock_mhz = "sm_clock_mhz";
+inline constexpr const char* port_gbit_s = "port_gbit_s";  // as it was during the cell
 // After a GPU's name, in a burn.
 inline constexpr const char* tflop_s_suffix = "_tflop_s";
 inline constexpr const char* memory_suffix = "_memory_gb_s";
@@ -25,6 +26,10 @@ namespace parameter {
 inline constexpr const char* seconds = "seconds";
 inline constexpr const char* patterns = "patterns";
 inline constexpr const char* most_bytes = "most_bytes";  // of a memory that the system uses too
+inline constexpr const char* queues = "queues";
+// What the partner's port and PCIe route carry. Absent for Soft-RoCE.
+inline constexpr const char* partner_gb_s = "partner_gb_s";
+inline constexpr const char* beside_partners_nic = "beside_partners_nic";  // 1 for DRAM on that NIC's node
 }  // namespace parameter
 
 namespace detail {
@@ -32,6 +37,7 @@ inline constexpr const char* path = "path";
 inline constexpr const char* path_nvlink = "nvlink";
 inline constexpr const char* path_unknown = "unknown";
 inline constexpr const char* cuda_error = "cuda_error";
+inline constexpr const char* partner = "partner";
 // The parts at which it went wrong, where the cell has several.
 inline constexpr const char* gpu = "gpu";
 inline constexpr const char* peer = "peer";
@@ -53,6 +59,7 @@ inline constexpr const char* power_brake = "power_brake";
 namespace point {
 inline constexpr const char* pageable = "pageable";
 inline constexpr const char* pinned = "pinned";
+inline constexpr const char* unpinned = "unpinned";
 inline constexpr const char* fresh = "fresh";
 inline constexpr const char* busy_cpus = "cpu";
 inline constexpr const char* local = "local";

@@ -109,6 +109,11 @@ double LinkState::payload_gb_s(bool toward_host) const {
   return should.gb_s() * payload / (payload + (toward_host ? write_overhead : completion_overhead));
 }
 
+double LinkState::useful_gb_s(const Rate& rate) const {
+  const bool only_nics = gpus.empty() && expanders.empty() && port_gb_s > 0;
+  return only_nics ? std::min(rate.gb_s(), port_gb_s) : rate.gb_s();
+}
+
 const LinkState* Path::narrowest() const {
   const auto found = std::ranges::min_element(links, {}, [](auto* link) { return link->payload_gb_s(true); });
   return found == links.end() ? nullptr : *found;
@@ -132,6 +137,7 @@ Links::Links(const Report& report) {
     if (!is_cxl && first_function(report.inventory, device) == &device)
       add_path(report, device.address, nullptr, false);
   }
+  note_tested_nics(report);
 
   auto samples = samples_under_load(report);
   for (auto& [address, link] : links_) {
@@ -181,6 +187,21 @@ void Links::add_path(const Report& report, const std::string& address, const Gpu
     }
     path.links.push_back(&link);
     if (path.hidden) break;
+  }
+}
+
+void Links::note_tested_nics(const Report& report) {
+  for (const RdmaPort& port : rdma_ports(report.inventory)) {
+    const auto is_on_it = [&](const Result& result) {
+      return result.cell.nic == port.name && has_figure(result);
+    };
+    if (port.is_software() || std::ranges::none_of(report.results, is_on_it)) continue;
+    const std::string card = card_of(report.inventory, *port.nic);
+    for (const LinkState* above : path(card).links) {
+      LinkState& link = links_.at(above->address());
+      if (std::ranges::count(link.nics, card) == 0) link.nics.push_back(card);
+      link.port_gb_s = std::max(link.port_gb_s, port.port->rate_gbit_s.value_or(0) / 8);
+    }
   }
 }
 

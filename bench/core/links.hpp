@@ -32,8 +32,12 @@ struct LinkState {
   int payload = 0;              // bytes
   std::vector<int> gpus;        // below it
   std::vector<std::string> expanders;
+  std::vector<std::string> nics;  // only those that the run tests in hardware
+  double port_gb_s = 0;           // the rate of their fastest port
 
-  bool is_loaded() const { return !gpus.empty() || !expanders.empty(); }  // by any test
+  bool is_loaded() const { return !gpus.empty() || !expanders.empty() || !nics.empty(); }  // by any test
+  // What the cards below could send through it, each by itself. A NIC needs no more than its port's rate.
+  double useful_gb_s(const Rate& rate) const;
   const std::string& address() const { return device->address; }
   bool is_uplink() const { return device->role == PciRole::switch_upstream; }
   // Each way, at the rate it should have, less the packets' headers.
@@ -65,6 +69,7 @@ class Links {
 
  private:
   void add_path(const Report& report, const std::string& address, const Gpu* gpu, bool is_expander);
+  void note_tested_nics(const Report& report);
 
   std::map<std::string, LinkState> links_;
   std::map<std::string, Path> paths_;

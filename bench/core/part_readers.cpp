@@ -18,7 +18,7 @@ namespace {
 
 PartKind kind_of_card(const PciDevice& device) {
   if (is_nvswitch(device)) return PartKind::nvswitch;
-  if (device.class_code.starts_with("02") || device.class_code == "0c06") return PartKind::nic;
+  if (is_nic(device)) return PartKind::nic;
   return device.class_code.starts_with("01") ? PartKind::drive : PartKind::card;
 }
 
@@ -60,7 +60,10 @@ class PartReader {
         read_cards("NVSwitch");
         break;
       case PartKind::nic:
-        read_cards("NIC");
+        read_nics();
+        break;
+      case PartKind::cable:
+        read_cables();
         break;
       case PartKind::drive:
         read_cards("Storage device");
@@ -155,6 +158,7 @@ class PartReader {
       below.reserve(link.gpus.size() + link.expanders.size());
       for (const int gpu : link.gpus) below.push_back(fmt::format("GPU {}", gpu));
       for (const auto& device : link.expanders) below.push_back("CXL device " + device);
+      for (const auto& nic : link.nics) below.push_back("NIC " + nic);
       if (link.is_loaded()) part.label += ", above " + join(below, ", ");
       const auto is_below = [&](const Part& other) {
         return other.reach == Reach::testable &&
@@ -202,10 +206,47 @@ class PartReader {
     }
   }
 
+  bool is_tested(const std::string& port, bool through_its_cable) const {
+    return std::ranges::any_of(report_.results, [&](const Result& result) {
+      return result.cell.nic == port && (!through_its_cable || !result.cell.far_memory.empty());
+    });
+  }
+
+  // A card's functions share its link, and so are one part.
+  void read_nics() {
+    for (const Nic& nic : inventory_.nics) {
+      const std::string address = card_of(inventory_, nic);
+      const auto known = std::ranges::find(parts_, address, &Part::address);
+      Part& part = known != parts_.end() && !address.empty()
+                       ? *known
+                       : parts_.emplace_back(card(fmt::format("NIC {}", nic.index), address, nic.serial));
+      if (address.empty()) part = {kind_, fmt::format("NIC {} ({})", nic.index, nic.rdma_device)};
+      if (part.nic == nullptr) std::tie(part.nic, part.reach) = std::pair(&nic, Reach::untestable);
+      part.ids.push_back(nic_name(nic.index));
+      for (const RdmaPort& port : rdma_ports(inventory_)) {
+        if (port.nic != &nic) continue;
+        if (port.name != part.ids.back()) part.ids.push_back(port.name);
+        if (is_tested(port.name, false)) part.reach = Reach::testable;
+      }
+    }
+    // Those of a report that lists none, and of a survey that saw only the bus.
+    read_cards("NIC");
+  }
+
+  void read_cables() {
+    for (const RdmaPort& port : rdma_ports(inventory_)) {
+      Part& part = add({fmt::format("The cable of {} ({}), or the switch or partner beyond it", port.name,
+                                    port.nic->pci.empty() ? port.nic->rdma_device : port.nic->pci),
+                        {port.name}});
+      if (!is_tested(port.name, true)) part.reach = Reach::untestable;
+    }
+  }
+
   void read_cards(const char* noun) {
     for (const auto& device : inventory_.pci) {
       if (kind_of_card(device) == kind_ && first_function(inventory_, device) == &device &&
-          std::ranges::count(earlier_, device.address, &Part::address) == 0)
+          std::ranges::count(earlier_, device.address, &Part::address) == 0 &&
+          std::ranges::count(parts_, device.address, &Part::address) == 0)
         parts_.emplace_back(card(noun, device.address)).reach = Reach::untestable;
     }
   }

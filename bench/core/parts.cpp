@@ -87,6 +87,15 @@ Subject Parts::gpus(const std::vector<int>& indices) const {
   return all;
 }
 
+Subject Parts::port(const std::string& name) const {
+  Subject port{"Port " + name, {name}};
+  if (const Part* card = find(PartKind::nic, name)) {
+    port.label += " of " + card->label;
+    if (!card->address.empty()) port.ids.push_back(card->address);
+  }
+  return port;
+}
+
 Subject Parts::named(const std::string& name) const {
   if (name.empty()) return the_run();
   std::vector<Subject> devices{{"", {name}}};
@@ -100,6 +109,7 @@ Subject Parts::named(const std::string& name) const {
 
 Subject Parts::cell(const Cell& cell) const {
   std::vector<Subject> ends;
+  if (const Part* nic = find(PartKind::nic, cell.nic)) ends.push_back(*nic);
   if (!cell.gpus.empty()) ends.push_back(gpus(cell.gpus));
   if (const Part* cpus = find(PartKind::cpus, node_name(cell.cpu_node.value_or(-1)))) ends.push_back(*cpus);
   if (const Part* memory = cell.targets.size() == 1 ? find(PartKind::memory, cell.targets[0]) : nullptr)

@@ -15,21 +15,22 @@ namespace lanecheck {
 // One row for each kind, with the heading that lists them. Each has a reader in part_readers.cpp and a
 // capacity in judge/capacity/. Where two parts would explain the same slow figures, the earlier kind is the
 // likelier.
-#define LANECHECK_PART_KINDS(ROW)          \
-  ROW(gpu, "GPUs") /* their PCIe side */   \
-  ROW(gpu_memory, "GPU memory")            \
-  ROW(gpu_cores, "GPU arithmetic")         \
-  ROW(nvlinks, "NVLinks")                  \
-  ROW(memory, "Memory")                    \
-  ROW(expander, "CXL devices")             \
-  ROW(uplink, "PCIe switches")             \
-  ROW(socket_link, "Socket links")         \
-  ROW(cpus, "CPUs")                        \
-  ROW(nvswitch, "NVSwitches")              \
-  ROW(root_complex, "What all GPUs share") \
-  ROW(dimm, "DIMMs")                       \
-  ROW(nic, "NICs")                         \
-  ROW(drive, "Storage devices")            \
+#define LANECHECK_PART_KINDS(ROW)                \
+  ROW(gpu, "GPUs") /* their PCIe side */         \
+  ROW(gpu_memory, "GPU memory")                  \
+  ROW(gpu_cores, "GPU arithmetic")               \
+  ROW(nvlinks, "NVLinks")                        \
+  ROW(cable, "RDMA cables") /* and all beyond */ \
+  ROW(nic, "NICs")                               \
+  ROW(memory, "Memory")                          \
+  ROW(expander, "CXL devices")                   \
+  ROW(uplink, "PCIe switches")                   \
+  ROW(socket_link, "Socket links")               \
+  ROW(cpus, "CPUs")                              \
+  ROW(nvswitch, "NVSwitches")                    \
+  ROW(root_complex, "What all GPUs share")       \
+  ROW(dimm, "DIMMs")                             \
+  ROW(drive, "Storage devices")                  \
   ROW(card, "Other PCIe devices")
 
 #define LANECHECK_KIND(kind, heading) kind,
@@ -58,6 +59,7 @@ struct Part {
   Reach reach = Reach::testable;
   const Gpu* gpu = nullptr;
   const Target* target = nullptr;
+  const Nic* nic = nullptr;         // of a card, its first function
   const LinkState* link = nullptr;  // its own
   const Part* above = nullptr;      // the uplink of the switch that it hangs from
 
@@ -86,6 +88,7 @@ class Parts {
   // These also name what the inventory lacks.
   Subject device(const std::string& address) const;
   Subject gpus(const std::vector<int>& indices) const;
+  Subject port(const std::string& name) const;
   Subject cell(const Cell& cell) const;
   // What an incident or a change names: that may be CXL devices joined by +, with or without dax@ before
   // them.

@@ -16,6 +16,7 @@ namespace {
 
 // As labels, BMCs and switches print one: with colons, dashes, dots or nothing between the digits.
 std::optional<std::string> read_mac(std::string text) {
+  if (std::ranges::count(text, '.') > 2) return std::nullopt;  // an IP address with zeros in front
   std::erase_if(text, [](char c) { return c == ':' || c == '-' || c == '.'; });
   if (text.size() != 12 || text.find_first_not_of("0123456789abcdef") != std::string::npos)
     return std::nullopt;

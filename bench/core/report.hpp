@@ -36,7 +36,8 @@ struct Finding {
 
 LANECHECK_ENUM(IncidentKind, bad_settings, governor_failed, region_failed, interleave_refused, devdax_failed,
                online_failed, cxl_tool_failed, restore_failed, interrupted, deadline, cut_short,
-               stick_problem, network_problem, clock_set)
+               stick_problem, network_problem, clock_set, rdma_failed, not_paired, partner_absent,
+               partner_lost, wrong_key, partner_served)
 
 // Something that went wrong with the run, outside any cell.
 struct Incident {
@@ -98,9 +99,10 @@ struct RunInfo {
   bool modelled = false;  // made by the test model: no figure in it was measured
   std::string profile;
   int profile_version = 0;
-  bool speed_floors = true;  // false where the profile says that speed means nothing
+  std::string profile_contents;  // every key as it was in force, in TOML
+  bool speed_floors = true;      // false where the profile says that speed means nothing
   LANECHECK_FIELDS(id, started, seconds, estimated_seconds, first_test_uptime, version, build, booted_image,
-                   prepared, partial, modelled, profile, profile_version, speed_floors)
+                   prepared, partial, modelled, profile, profile_version, profile_contents, speed_floors)
 };
 
 struct Report {

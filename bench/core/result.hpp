@@ -18,7 +18,8 @@ LANECHECK_ENUM(Status, ok, error, timeout, skipped)
 // Why a cell has no figure. `reason` says the same to a person.
 LANECHECK_ENUM(Cause, none, corrupt, poison, misplaced, cuda, crash, hang, system, gpu_unavailable,
                gpu_set_aside, no_peer_access, too_small, movable_only, read_only, hidden, target_missing,
-               interrupted, miscalculated, overheated, in_use)
+               interrupted, miscalculated, overheated, in_use, no_verbs, no_dma_buf, memlock, port_inactive,
+               port_lost, rdma, partner_absent, partner_lost, wrong_key)
 
 // One try at a cell. Without both proofs, of placement and of data, it has no figures.
 struct Attempt {

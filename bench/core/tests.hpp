@@ -10,10 +10,34 @@
 namespace lanecheck {
 
 // Where its figures are shown.
-enum class Chapter { gpu, peer, cpu, habits, curve, block, together, check, arithmetic, burn };
+enum class Chapter {
+  gpu,
+  peer,
+  cpu,
+  habits,
+  curve,
+  block,
+  together,
+  nic,
+  nic_block,
+  check,
+  arithmetic,
+  burn
+};
 
 // Between which parts its data moves. A group's GPUs copy to host memory, and a mesh's to each other.
-enum class Shape { cpus_and_memory, gpu_and_memory, gpu_group, gpu_pair, gpu_mesh, one_gpu, machine };
+// A NIC reaches host or GPU memory by loopback, or a partner's through its cable.
+enum class Shape {
+  cpus_and_memory,
+  cpu_group,
+  gpu_and_memory,
+  gpu_group,
+  gpu_pair,
+  gpu_mesh,
+  one_gpu,
+  nic,
+  machine
+};
 
 // The figure of a check or a burn is only the speed at which it checked memory. The point of a check is how
 // much it covered, and that of a burn is what went wrong meanwhile.
@@ -48,7 +72,6 @@ struct TestInfo {
   bool by_kernel = false;             // the GPU's cores move the data, and not its copy engines
   bool cacheable = false;             // a cache may serve it, so the memory's speed is no bound
   bool lays_pattern = false;          // it reads, but first writes what it will read
-  bool keeps_samples = false;         // their distribution is the point
   bool random = false;                // its blocks come in no order
   bool flushed = false;               // each write waits until it has left the caches
   int passes = 0;                     // over the whole buffer, besides the samples
@@ -62,9 +85,9 @@ struct TestInfo {
     return quantity == Quantity::arithmetic || quantity == Quantity::endurance;
   }
   bool between_peers() const { return shape == Shape::gpu_pair || shape == Shape::gpu_mesh; }
-  // Its figure is the sum of several flows.
+  // Its figure is the sum of what several GPUs move.
   bool is_a_total() const { return shape == Shape::gpu_group || shape == Shape::gpu_mesh; }
-  bool writes() const { return traffic != Traffic::reads || lays_pattern; }
+  bool writes() const { return traffic != Traffic::reads || lays_pattern || shape == Shape::nic; }
   int directions() const { return traffic == Traffic::both ? 2 : 1; }
   std::string_view unit() const {
     if (quantity == Quantity::arithmetic) return unit_arithmetic;

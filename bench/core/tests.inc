@@ -36,6 +36,10 @@ LANECHECK_TEST("gpu.all.h2d", "To all GPUs at once", gpu_all_at_once, gpu_groups
     bandwidth, reads, cpu)
 LANECHECK_TEST("gpu.all.d2h", "From all GPUs at once", gpu_all_at_once, gpu_groups, together, gpu_group,
     bandwidth, writes, cpu)
+LANECHECK_TEST("gpu.subset.h2d", "To some GPUs at once, by size of copy", gpu_all_at_once, gpu_subsets, curve,
+    gpu_group, bandwidth, reads, point, .basis = Basis::copies, .cacheable = true)
+LANECHECK_TEST("gpu.subset.d2h", "From some GPUs at once, by size of copy", gpu_all_at_once, gpu_subsets, curve,
+    gpu_group, bandwidth, writes, point, .basis = Basis::copies, .cacheable = true)
 LANECHECK_TEST("gpu.local", "Copy inside the GPU's own memory", gpu_local, every_gpu, gpu, one_gpu, bandwidth,
     both, point)
 LANECHECK_TEST("cpu.latency", "Idle latency", cpu_latency, every_cpu_node_and_target, cpu, cpus_and_memory,
@@ -75,8 +79,40 @@ LANECHECK_TEST("cpu.triad", "Triad", cpu_triad, every_cpu_node_and_target, cpu, 
     both, cpu)
 LANECHECK_TEST("cpu.mix", "Reads to writes", cpu_mix, read_write_mixes, cpu, cpus_and_memory, bandwidth, both,
     cpu, .basis = Basis::part_route)
-LANECHECK_TEST("cpu.pinning", "Pinned and unpinned threads", cpu_pinning, pinned_and_unpinned, habits,
-    cpus_and_memory, bandwidth, both, cpu, .basis = Basis::contended, .keeps_samples = true)
+LANECHECK_TEST("cpu.pinning", "Pinned and unpinned threads", cpu_triad, pinned_and_unpinned, habits,
+    cpus_and_memory, bandwidth, both, cpu, .basis = Basis::contended)
+LANECHECK_TEST("cpu.all.copy", "Copy on all sockets at once", cpu_copy, all_sockets, curve, cpu_group,
+    bandwidth, both, cpu, .basis = Basis::part_route)
+LANECHECK_TEST("cpu.all.scale", "Scale on all sockets at once", cpu_scale, all_sockets, curve, cpu_group,
+    bandwidth, both, cpu, .basis = Basis::part_route)
+LANECHECK_TEST("cpu.all.add", "Add on all sockets at once", cpu_add, all_sockets, curve, cpu_group,
+    bandwidth, both, cpu, .basis = Basis::part_route)
+LANECHECK_TEST("cpu.all.triad", "Triad on all sockets at once", cpu_triad, all_sockets, curve, cpu_group,
+    bandwidth, both, cpu, .basis = Basis::part_route)
+LANECHECK_TEST("rdma.read", "RDMA read, by loopback", rdma_bandwidth, every_port_and_memory, nic, nic,
+    bandwidth, reads, gpu)
+LANECHECK_TEST("rdma.write", "RDMA write, by loopback", rdma_bandwidth, every_port_and_memory, nic, nic,
+    bandwidth, writes, gpu)
+LANECHECK_TEST("rdma.latency", "RDMA read latency, by loopback", rdma_latency, every_port_and_memory, nic,
+    nic, latency, reads, gpu)
+LANECHECK_TEST("rdma.far.read", "RDMA read, to the partner", rdma_bandwidth, every_partners_memory, nic, nic,
+    bandwidth, reads, gpu)
+LANECHECK_TEST("rdma.far.write", "RDMA write, to the partner", rdma_bandwidth, every_partners_memory, nic, nic,
+    bandwidth, writes, gpu)
+LANECHECK_TEST("rdma.far.latency", "RDMA read latency, to the partner", rdma_latency, every_partners_memory, nic,
+    nic, latency, reads, gpu)
+LANECHECK_TEST("rdma.block.seq.read", "Sequential RDMA read", rdma_blocks, rdma_grid, nic_block,
+    nic, bandwidth, reads, point, .basis = Basis::blocks)
+LANECHECK_TEST("rdma.block.rand.read", "Random RDMA read", rdma_blocks, rdma_grid, nic_block,
+    nic, bandwidth, reads, point, .basis = Basis::blocks, .random = true)
+LANECHECK_TEST("rdma.block.seq.flush", "Sequential RDMA write, flushed", rdma_blocks, rdma_grid, nic_block,
+    nic, bandwidth, writes, point, .basis = Basis::blocks, .flushed = true)
+LANECHECK_TEST("rdma.block.rand.flush", "Random RDMA write, flushed", rdma_blocks, rdma_grid, nic_block,
+    nic, bandwidth, writes, point, .basis = Basis::blocks, .random = true, .flushed = true)
+LANECHECK_TEST("rdma.block.seq.mix", "Sequential RDMA 70/30", rdma_blocks, rdma_grid, nic_block,
+    nic, bandwidth, both, point, .basis = Basis::blocks, .flushed = true)
+LANECHECK_TEST("rdma.block.rand.mix", "Random RDMA 70/30", rdma_blocks, rdma_grid, nic_block,
+    nic, bandwidth, both, point, .basis = Basis::blocks, .random = true, .flushed = true)
 LANECHECK_TEST("memory.check", "Pattern check of memory", memory_check, unchecked_memory, check,
     cpus_and_memory, check, both, fixed, .unjudged_because = "it checks data, and not speed")
 LANECHECK_TEST("gpu.p2p.read", "Peer read", gpu_peer, ordered_gpu_pairs, peer, gpu_pair, bandwidth, reads,

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 
-#define TOML_ENABLE_FORMATTERS 0
 // The parser asserts things of its input that a mistyped file can break, and copes with each of them.
 #define TOML_ASSERT(condition) static_cast<void>(0)
 

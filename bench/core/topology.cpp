@@ -56,6 +56,31 @@ const Gpu* find_gpu(const Inventory& inventory, int index) {
   return find_by(inventory.gpus, index, &Gpu::index);
 }
 
+std::string nic_name(int index) { return fmt::format("nic{}", index); }
+
+std::vector<RdmaPort> rdma_ports(const Inventory& inventory) {
+  std::vector<RdmaPort> ports;
+  for (const Nic& nic : inventory.nics) {
+    if (nic.rdma != RdmaKind::hardware && nic.rdma != RdmaKind::software) continue;
+    for (const NicPort& port : nic.ports)
+      ports.push_back(
+          {nic_name(nic.index) + (port.number > 1 ? fmt::format("p{}", port.number) : ""), &nic, &port});
+  }
+  return ports;
+}
+
+std::optional<RdmaPort> find_rdma_port(const Inventory& inventory, std::string_view name) {
+  const auto ports = rdma_ports(inventory);
+  const RdmaPort* found = find_by(ports, name, &RdmaPort::name);
+  return found != nullptr ? std::optional(*found) : std::nullopt;
+}
+
+std::string card_of(const Inventory& inventory, const Nic& nic) {
+  const PciDevice* device = find_pci(inventory, nic.pci);
+  const PciDevice* first = device != nullptr ? first_function(inventory, *device) : nullptr;
+  return first != nullptr ? first->address : nic.pci;
+}
+
 std::optional<int> nearest_cpu_node(const Inventory& inventory, int id) {
   const Node* memory = find_node(inventory, id);
   if (memory != nullptr && !memory->cpus.empty()) return id;

@@ -24,6 +24,21 @@ const Node* find_node(const Inventory& inventory, int id);
 const PciDevice* find_pci(const Inventory& inventory, std::string_view address);
 const Gpu* find_gpu(const Inventory& inventory, int index);
 
+// A port that lanecheck can test.
+struct RdmaPort {
+  std::string name;  // nic2, or nic2p2 for a function's second
+  const Nic* nic = nullptr;
+  const NicPort* port = nullptr;
+
+  bool is_active() const { return port->state == PortState::active; }
+  bool is_software() const { return nic->rdma == RdmaKind::software; }
+};
+std::string nic_name(int index);
+std::vector<RdmaPort> rdma_ports(const Inventory& inventory);
+std::optional<RdmaPort> find_rdma_port(const Inventory& inventory, std::string_view name);
+// The address that names its card's link. Empty where it is on no bus.
+std::string card_of(const Inventory& inventory, const Nic& nic);
+
 // The node with CPUs that is nearest to this one: itself, if it has any.
 std::optional<int> nearest_cpu_node(const Inventory& inventory, int id);
 // By the inventory, which outranks what a run recorded.
@@ -46,6 +61,10 @@ std::vector<GpuPair> mesh_of(const Inventory& inventory, const std::vector<const
 int nvlinks_up(const Gpu& gpu);
 inline bool is_nvswitch(const PciDevice& device) {
   return device.vendor_id == "10de" && device.class_code == "0680";
+}
+
+inline bool is_nic(const PciDevice& device) {
+  return device.class_code.starts_with("02") || device.class_code == "0c06";
 }
 
 // On the bus, or behind ConnectX functions.

@@ -6,22 +6,19 @@
 #include "core/telemetry.hpp"
 
 namespace lanecheck {
+namespace {
 
-void TraceRecorder::Mean::add(std::optional<double> value) {
-  sum += value.value_or(0);
-  count += value ? 1 : 0;
+std::optional<int> rounded(const Mean& mean) {
+  const auto value = mean.value();
+  return value ? std::optional(static_cast<int>(std::lround(*value))) : std::nullopt;
 }
 
-std::optional<int> TraceRecorder::Mean::rounded() const {
-  return count > 0 ? std::optional(static_cast<int>(std::lround(sum / count))) : std::nullopt;
-}
+}  // namespace
 
 void TraceRecorder::Stretch::join(const Stretch& next) {
   keep_worst(worst, next.worst);
-  for (const auto mean : {&Stretch::power, &Stretch::sm_clock, &Stretch::memory_clock, &Stretch::rate}) {
-    (this->*mean).sum += (next.*mean).sum;
-    (this->*mean).count += (next.*mean).count;
-  }
+  for (const auto mean : {&Stretch::power, &Stretch::sm_clock, &Stretch::memory_clock, &Stretch::rate})
+    (this->*mean).join(next.*mean);
   seconds = next.seconds;
 }
 
@@ -56,11 +53,11 @@ Trace TraceRecorder::trace(int gpu) const {
   Trace trace{.gpu = gpu};
   for (const Stretch& stretch : stretches_) {
     TracePoint& point =
-        trace.points.emplace_back(stretch.worst, stretch.seconds, stretch.rate.sum / stretch.rate.count);
+        trace.points.emplace_back(stretch.worst, stretch.seconds, stretch.rate.value().value_or(0));
     point.gpu = gpu;
-    point.power_watts = stretch.power.rounded();
-    point.sm_clock_mhz = stretch.sm_clock.rounded();
-    point.memory_clock_mhz = stretch.memory_clock.rounded();
+    point.power_watts = rounded(stretch.power);
+    point.sm_clock_mhz = rounded(stretch.sm_clock);
+    point.memory_clock_mhz = rounded(stretch.memory_clock);
   }
   return trace;
 }

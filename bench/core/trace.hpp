@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/health.hpp"
+#include "core/statistics.hpp"
 
 namespace lanecheck {
 
@@ -15,13 +16,6 @@ class TraceRecorder {
   Trace trace(int gpu) const;
 
  private:
-  struct Mean {
-    double sum = 0;
-    double count = 0;
-
-    void add(std::optional<double> value);
-    std::optional<int> rounded() const;
-  };
   struct Stretch {
     GpuSample worst;
     Mean power, sm_clock, memory_clock, rate;

@@ -9,7 +9,8 @@
 
 namespace lanecheck::fuzz {
 
-LANECHECK_ENUM(Parser, settings, kernel_command_line, report, journal, capture, smbios, spcr, serial_keys)
+LANECHECK_ENUM(Parser, settings, kernel_command_line, report, journal, capture, smbios, spcr, serial_keys,
+               rdma_request, rdma_reply, rdma_stream)
 
 // False if the parser refused the input. Ends the program if a parser crashes, throws anything but
 // InputError, or breaks a promise about its output.

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "deliver/dump.hpp"
 #include "fuzz/fuzz.hpp"
+#include "measure/rdma/messages.hpp"
 #include "model/model.hpp"
 #include "settings/settings.hpp"
 
@@ -19,7 +20,7 @@ std::string example(const char* name) {
 
 // A few cells of each test, so that an input stays small and every chapter of a report is there.
 Report small_report(model::Fault fault, const Settings& settings) {
-  model::Server server = model::build_server({.gpus = 4, .nvlinks = 4});
+  model::Server server = model::build_server({.gpus = 4, .nvlinks = 4, .nics = 2, .has_partner = true});
   model::plant(server, fault, 1);
   Report report = model::run(server, settings);
   std::map<std::string, int> kept;
@@ -95,6 +96,18 @@ std::vector<std::string> seed_inputs() {
     add(Parser::journal, journal_records(report));
     add(Parser::capture, console_log(report));
   }
+  add(Parser::settings,
+      "[rdma]\npairs = ['b8:3f:d2:00:00:01 <-> b83f.d200.0002', '10.0.0.1 -> [fd00::2]:7']\nkey = k\n");
+  const Grant grant{.gids = {"fe80::1"}, .mtu = 1024, .queues = {17, 18}};
+  add(Parser::rdma_request,
+      write_message(Question{.ask = Ask::open, .port = "nic0", .memory = "node0", .exposure = {grant, MiB}}));
+  add(Parser::rdma_request,
+      write_message(Question{.ask = Ask::prove, .walk = {4096, 32768, 32000, 700, 20251, 3}}));
+  add(Parser::rdma_reply,
+      write_message(
+          Answer{.offer = {{"nic0", 50, {{"node0", MemoryKind::dram, false, true, MiB}}}}, .grant = grant}));
+  add(Parser::rdma_stream,
+      "lanecheck rdma 1" + std::string(32, 'n') + "00000002" + std::string(32, 's') + "{}");
   add(Parser::smbios, smbios_table());
   add(Parser::spcr, spcr_table());
   add(Parser::serial_keys, "\rdetails\r\nresend 3,17-20\r");

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -17,6 +18,8 @@
 #include "fleet/outputs.hpp"
 #include "fuzz/fuzz.hpp"
 #include "judge/judge.hpp"
+#include "measure/rdma/channel.hpp"
+#include "measure/rdma/messages.hpp"
 #include "render/render.hpp"
 #include "settings/settings.hpp"
 #include "survey/firmware/smbios.hpp"
@@ -77,6 +80,32 @@ bool try_capture(std::string_view log) {
   return std::ranges::any_of(dumps, [](const CapturedDump& dump) { return !dump.report_json.empty(); });
 }
 
+void try_rdma_request(std::string_view text) {
+  const Question question = read_question(text);
+  require(write_message(read_question(write_message(question))) == write_message(question),
+          "a question reads back as it was");
+  if (question.ask != Ask::fill && question.ask != Ask::prove) return;
+  const Walk& walk = question.walk;
+  for (const Bytes turn : {Bytes{0}, walk.turns / 2, walk.turns - 1})
+    require(walk.offset_of(turn) <= largest_rdma_span - walk.block_bytes, "a walk stays within the buffer");
+}
+
+// What a stranger sends to a far end.
+bool try_rdma_stream(std::string_view bytes) {
+  std::array<int, 2> ends{};
+  require(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends.data()) == 0, "there are sockets");
+  const Descriptor stranger(ends[0]);
+  ::send(ends[0], bytes.data(), bytes.size(), 0);
+  ::shutdown(ends[0], SHUT_WR);
+  try {
+    require(!Channel({Descriptor(ends[1]), [] {}}, "key", Channel::End::far).receive(),
+            "nothing passes without the key");
+  } catch (const CellFailure& failure) {
+    return failure.cause == Cause::wrong_key;
+  }
+  return false;
+}
+
 bool try_parser(Parser parser, std::string_view bytes) {
   Settings settings;
   switch (parser) {
@@ -103,6 +132,14 @@ bool try_parser(Parser parser, std::string_view bytes) {
           render_inventory({.system = smbios.system, .dimms = smbios.dimms, .slots = smbios.slots}));
       return !smbios.dimms.empty();
     }
+    case Parser::rdma_request:
+      try_rdma_request(bytes);
+      break;
+    case Parser::rdma_reply:
+      check_console_text(read_answer(bytes).reason.substr(0, 80));
+      break;
+    case Parser::rdma_stream:
+      return try_rdma_stream(bytes);
     case Parser::spcr:
       return parse_spcr(bytes).has_value();
     case Parser::serial_keys:

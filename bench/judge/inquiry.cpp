@@ -20,4 +20,16 @@ Defect* Inquiry::find(const Code& code, const std::string& part_id) {
   return found == defects.end() ? nullptr : &*found;
 }
 
+Defect& Inquiry::add_cell(const Code& code, const Subject& part, const Cell& cell, const std::string& text) {
+  Defect* finding = find(code, part.ids[0]);
+  if (finding == nullptr) finding = &add(code, part, text);
+  finding->take(cell, text);
+  return *finding;
+}
+
+void Defect::take(const Cell& cell, const std::string& text) {
+  if (text != message) evidence.push_back(text);
+  if (std::ranges::count(cells, cell.id) == 0) cells.push_back(cell.id);
+}
+
 }  // namespace lanecheck::judging

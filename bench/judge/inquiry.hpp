@@ -20,6 +20,8 @@ struct Loss {
 // One without losses, such as a counter's, is evidence and explains no slow figure.
 struct Defect : Finding {
   std::vector<Loss> losses;
+
+  void take(const Cell& cell, const std::string& text);
 };
 
 struct Inquiry {
@@ -35,6 +37,8 @@ struct Inquiry {
   Defect& add(const Code& code, Subject subject, std::string message);
   bool has(const Code& code) const;
   Defect* find(const Code& code, const std::string& part_id);
+  // Adds the cell to the part's finding, which it makes if there is none.
+  Defect& add_cell(const Code& code, const Subject& part, const Cell& cell, const std::string& text);
 };
 
 // Turns the defects that [expect] accepts into notes.

@@ -27,7 +27,9 @@ namespace lanecheck::judging {
   ROW(incidents) \
   ROW(kernel_log) \
   ROW(nvlinks) \
-  ROW(pcie_links)
+  ROW(pcie_links) \
+  ROW(ports) \
+  ROW(rdma_cells)
 // clang-format on
 
 #define LANECHECK_DECLARE_RULE(name) \

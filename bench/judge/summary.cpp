@@ -56,11 +56,46 @@ std::string_view in_words(Cause cause) {
       return "a GPU grew too hot";
     case Cause::in_use:
       return "another process had the GPU";
+    case Cause::no_verbs:
+      return "libibverbs cannot reach the NIC";
+    case Cause::no_dma_buf:
+      return "the GPU and the NIC cannot share memory";
+    case Cause::memlock:
+      return "too little memory may be locked";
+    case Cause::port_inactive:
+      return "the port has no link";
+    case Cause::port_lost:
+      return "the link went down";
+    case Cause::rdma:
+      return "an RDMA error";
+    case Cause::partner_absent:
+      return "the partner never came";
+    case Cause::partner_lost:
+      return "the partner stopped answering";
+    case Cause::wrong_key:
+      return "the partner has another key";
     case Cause::none:
     case Cause::system:
       break;
   }
   return "a system error";
+}
+
+void add_rdma(const Report& report, std::vector<std::string>& lines) {
+  for (const bool to_a_partner : {false, true}) {
+    std::set<std::string> ports;
+    std::size_t cells = 0;
+    for (const auto& result : report.results) {
+      if (!has_figure(result) || result.cell.nic.empty() || result.cell.far_memory.empty() == to_a_partner)
+        continue;
+      const auto port = find_rdma_port(report.inventory, result.cell.nic);
+      ports.insert(result.cell.nic + (port && port->is_software() ? " (Soft-RoCE)" : ""));
+      ++cells;
+    }
+    if (cells == 0) continue;
+    lines.push_back(fmt::format("RDMA {} on {}: {}", to_a_partner ? "to a partner" : "by loopback",
+                                list_some({ports.begin(), ports.end()}), count_of(cells, "cell")));
+  }
 }
 
 std::vector<std::string> what_was_tested(const Report& report) {
@@ -92,11 +127,16 @@ std::vector<std::string> what_was_tested(const Report& report) {
           count_of(cell.targets.size(), "memory target"), count_of(cell.gpus.size(), "GPU"),
           format_duration(cell.parameters.at(parameter::seconds))));
     }
-    if (!test.is_a_figure() || test.draws_full_power()) continue;
+    if (!test.is_a_figure() || test.draws_full_power() || test.shape == Shape::nic) continue;
     Reach& reach = cell.gpus.empty() ? cpus : (test.between_peers() ? peers : host);
     ++reach.cells;
     reach.actors.insert(cell.gpus.begin(), cell.gpus.end());
-    if (cell.gpus.empty()) reach.actors.insert(cell.cpu_node.value_or(0));
+    if (cell.cpu_node) reach.actors.insert(*cell.cpu_node);
+    if (test.shape == Shape::cpu_group) {
+      for (const Node& node : report.inventory.nodes) {
+        if (std::ranges::count(cell.targets, node_name(node.id)) > 0) reach.actors.insert(node.id);
+      }
+    }
     reach.targets.insert(cell.targets.begin(), cell.targets.end());
   }
 
@@ -109,6 +149,7 @@ std::vector<std::string> what_was_tested(const Report& report) {
   add(host, "GPU", "against " + count_of(host.targets.size(), "memory target"));
   add(peers, "GPU", "peer to peer");
   add(cpus, "CPU node", "against " + count_of(cpus.targets.size(), "memory target"));
+  add_rdma(report, lines);
   for (const auto& [percent, memories] : checked)
     lines.push_back(fmt::format("Pattern check of {}: {:g}% covered", list_some(memories), percent));
   if (!computed.empty())
@@ -133,7 +174,8 @@ void add_beyond_the_battery(const Report& report, std::vector<std::string>& line
   if (!has(test_named("burn.pulse"))) left_out.emplace_back("pulsed full load");
   if (!left_out.empty()) lines.push_back("By this run: " + join(left_out, ", "));
   lines.emplace_back(
-      "By any run: drives, networks, video engines, most CPU instructions, memory that the system itself "
+      "By any run: drives, NICs without RDMA, video engines, most CPU instructions, memory that the system "
+      "itself "
       "holds, "
       "row hammer, data retention, and the loss of a supply or a fan");
 }

@@ -9,3 +9,4 @@
 #include "judge/thresholds/gpus.hpp"
 #include "judge/thresholds/loose.hpp"
 #include "judge/thresholds/pcie.hpp"
+#include "judge/thresholds/rdma.hpp"

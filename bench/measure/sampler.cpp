@@ -15,6 +15,10 @@ bool has_sampled_enough(const Sampling& rule, const std::vector<double>& samples
   return standard_error <= rule.stable_within * so_far.mean.value_or(0);
 }
 
-Measurement Sampler::summary() const { return summarise(samples_); }
+Measurement Sampler::summary() const {
+  Measurement measurement = summarise(samples_);
+  measurement.values = samples_;
+  return measurement;
+}
 
 }  // namespace lanecheck

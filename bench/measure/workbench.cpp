@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <future>
 
@@ -58,6 +59,12 @@ Workbench::GpuBuffers Workbench::gpu_buffers(const std::string& gpu, Bytes bytes
   return gpu_buffers_.at(gpu);
 }
 
+Span Workbench::gpu_rdma_buffer(const std::string& gpu) {
+  Span& buffer = gpu_rdma_buffers_[gpu];
+  if (buffer.empty()) buffer = gpus_->allocate(gpu, largest_rdma_span);
+  return buffer;
+}
+
 Sampler Workbench::sample(const Sampling& rule, const std::function<void(Sampler&)>& take_samples) {
   const Stopwatch clock;
   const ThreadTimes before = read_thread_times(timed_cpus_);
@@ -72,8 +79,10 @@ Sampler Workbench::sample(const Sampling& rule, const std::function<void(Sampler
 
 void Workbench::set_up(const Job& job) {
   for (auto entry = buffers_.begin(); entry != buffers_.end();) {
-    const bool wanted = std::ranges::count(job.memories, entry->first.first, &Target::name) > 0 &&
-                        (entry->first.second == 0 || !job.load_cpus.empty());
+    const auto& [name, slot] = entry->first;
+    const bool is_used = std::ranges::count(job.memories, name, &Target::name) > 0 ||
+                         (job.rdma && job.rdma->home.name == name);
+    const bool wanted = is_used && (slot == 0 || !job.load_cpus.empty());
     if (!wanted) unpin(entry->second);
     entry = wanted ? std::next(entry) : buffers_.erase(entry);
   }
@@ -128,7 +137,9 @@ Measurement Workbench::measure(const Job& job, Test test) {
   try {
     measurement = measure_or_throw(job, test);
   } catch (const CellFailure& failure) {
-    const bool never_ran = failure.cause == Cause::no_peer_access || failure.cause == Cause::too_small;
+    constexpr std::array obstacles{Cause::no_peer_access, Cause::too_small, Cause::no_verbs,
+                                   Cause::no_dma_buf, Cause::port_inactive};
+    const bool never_ran = std::ranges::count(obstacles, failure.cause) > 0;
     measurement = no_figure(never_ran ? Status::skipped : Status::error, failure.cause, failure.what());
     measurement.details = failure.details;
     measurement.metrics = failure.metrics;
@@ -136,6 +147,7 @@ Measurement Workbench::measure(const Job& job, Test test) {
     measurement = no_figure(Status::error, Cause::system, error.what());
   }
   gpus_->mark("");
+  if (!job.keeps_samples) measurement.values.clear();
   if (least_cpu_share_ < 1) {
     measurement.disturbances.push_back(
         fmt::format("its threads had as little as {:.0f}% of their CPUs' time", 100 * least_cpu_share_));

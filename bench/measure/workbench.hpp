@@ -9,6 +9,7 @@
 #include "core/job.hpp"
 #include "measure/gpu/gpus.hpp"
 #include "measure/host/buffer.hpp"
+#include "measure/rdma/nics.hpp"
 #include "measure/sampler.hpp"
 
 namespace lanecheck {
@@ -33,6 +34,8 @@ class Workbench {
   void release_buffers();
 
   Gpus& gpus() { return *gpus_; }
+  Nics& nics() { return *nics_; }
+  void use_nics(std::unique_ptr<Nics> nics) { nics_ = std::move(nics); }
   Team& team() { return *team_; }
 
   Buffer& buffer(const Target& target) { return held(target, 0).buffer; }
@@ -47,6 +50,8 @@ class Workbench {
     Span destination;
   };
   GpuBuffers gpu_buffers(const std::string& gpu, Bytes bytes);
+  // An allocation of its own, since a NIC may reach it.
+  Span gpu_rdma_buffer(const std::string& gpu);
 
   // Calls take_samples until the rule is met, with the machine marked as under load.
   Sampler sample(const Sampling& rule, const std::function<void(Sampler&)>& take_samples);
@@ -68,6 +73,7 @@ class Workbench {
   Measurement measure_or_throw(const Job& job, Test test);
 
   std::unique_ptr<Gpus> gpus_;
+  std::unique_ptr<Nics> nics_ = verbs_nics();
   std::function<void(bool)> on_load_;
   std::function<void(bool)> on_opening_;
   OnBeat on_beat_;
@@ -77,6 +83,7 @@ class Workbench {
   double least_cpu_share_ = 1;
   std::map<Key, Held> buffers_;
   std::map<std::string, GpuBuffers> gpu_buffers_;
+  std::map<std::string, Span> gpu_rdma_buffers_;
 };
 
 }  // namespace lanecheck

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <numeric>
 
 #include "core/statistics.hpp"
@@ -35,6 +36,8 @@ Truth group_truth(const Flows& flows, const PlannedCell& planned, double reads, 
   auto rates = flows.gpus_together(planned, reads);
   Truth truth;
   for (std::size_t seat = 0; seat < rates.size(); ++seat) {
+    if (planned.cell.parameters.contains("bytes"))
+      rates[seat] = with_overhead(rates[seat], parameter(planned.cell, "bytes"), launch_ns);
     rates[seat] *= 1 + 0.005 * random.normal();
     truth.scaled[gpu_name(planned.cell.gpus[seat])] += rates[seat];
     truth.figure += rates[seat];
@@ -115,13 +118,50 @@ Truth block_truth(const TestInfo& test, const Cell& cell, double rate, double la
           {{"p50_ns", each_ns}, {"p99_ns", each_ns * 1.6}, {"p99.9_ns", each_ns * 3}}};
 }
 
+Truth rdma_truth(const Flows& flows, const Nic& nic, const PlannedCell& planned) {
+  const Cell& cell = planned.cell;
+  const TestInfo& test = *planned.test;
+  const double rate = flows.rdma(nic, planned, read_share(test, cell));
+  const double memory_ns = planned.memories.empty()
+                               ? (cell.far_memory.starts_with("dax") ? 250 : 120)
+                               : flows.memory_latency(nic.node.value_or(0), planned.memories[0]);
+  const double latency = (cell.far_memory.empty() ? 1700 : 2600) + memory_ns;
+  Truth truth = test.is_latency() ? latency_truth(latency) : Truth{rate};
+  if (test.chapter == Chapter::nic_block) {
+    const double bytes = parameter(cell, "bytes") * parameter(cell, parameter::queues);
+    const double each_ns = latency * (test.flushed ? 1.3 : 1) + bytes / rate;
+    truth = {std::min(rate, 2 * bytes / each_ns),
+             {},
+             {{"mean_ns", each_ns},
+              {"p99_ns", each_ns * 1.2},
+              {"p99.9_ns", each_ns * 1.6},
+              {"p99.99_ns", each_ns * 3}}};
+  }
+  truth.fixed[metric::port_gbit_s] = nic.ports.at(0).rate_gbit_s.value_or(0);
+  return truth;
+}
+
+// All move as much, so the slowest sets the pace.
+double all_sockets_rate(const Flows& flows, const PlannedCell& planned) {
+  double slowest = std::numeric_limits<double>::infinity();
+  for (std::size_t i = 0; i < planned.memories.size(); ++i) {
+    const Target& target = planned.memories[i];
+    slowest = std::min(
+        slowest, flows.cpu_stream(target.nodes.at(0), target, static_cast<double>(planned.crews.at(i).size()),
+                                  read_share(*planned.test, planned.cell)));
+  }
+  return slowest * static_cast<double>(planned.memories.size());
+}
+
 Truth cpu_truth(const Flows& flows, const PlannedCell& planned) {
   const Cell& cell = planned.cell;
   const TestInfo& test = *planned.test;
   const Target& target = planned.memories[0];
   const int node = cell.cpu_node.value_or(target.near_node.value_or(0));
   const auto threads = static_cast<double>(planned.cpus.size());
-  const double rate = flows.cpu_stream(node, target, threads, read_share(test, cell));
+  const double rate = test.shape == Shape::cpu_group
+                          ? all_sockets_rate(flows, planned)
+                          : flows.cpu_stream(node, target, threads, read_share(test, cell));
   const double latency = flows.memory_latency(node, target);
   if (test.is_latency() && planned.load_cpus.empty()) {
     Truth truth = latency_truth(latency);
@@ -141,13 +181,14 @@ Truth cpu_truth(const Flows& flows, const PlannedCell& planned) {
             {{"covered_bytes", covered}, {"total_bytes", total}, {"covered_percent", 100 * covered / total}}};
   }
   if (cell.parameters.contains("bytes")) return block_truth(test, cell, rate, latency);
-  if (cell.point == "unpinned") return {rate * 0.85, {}, {{"threads", threads}}, 0.07};
+  if (cell.point.starts_with(point::unpinned)) return {rate * 0.85, {}, {{"threads", threads}}, 0.07};
   return {rate, {}, {{"threads", threads}}};
 }
 
 Telemetry watch(const Server& server, const Flows& flows, const PlannedCell& planned) {
   Telemetry telemetry;
   std::vector<std::string> devices = planned.gpu_addresses;
+  if (const auto port = find_rdma_port(server.inventory, planned.cell.nic)) devices.push_back(port->nic->pci);
   for (const auto& target : planned.memories)
     devices.insert(devices.end(), target.devices.begin(), target.devices.end());
   for (const auto& device : devices) {
@@ -178,12 +219,15 @@ Measurement measure(const Server& server, const Flows& flows, const PlannedCell&
     measurement.telemetry.risen = watched.risen;
     return measurement;
   }
-  Truth truth = planned.cell.gpus.empty() ? cpu_truth(flows, planned) : gpu_truth(flows, planned, random);
+  const auto port = find_rdma_port(server.inventory, planned.cell.nic);
+  Truth truth = port                        ? rdma_truth(flows, *port->nic, planned)
+                : planned.cell.gpus.empty() ? cpu_truth(flows, planned)
+                                            : gpu_truth(flows, planned, random);
   const double luck = 1 + server.noise * random.normal();
-  const bool keeps_samples = planned.test->keeps_samples;
+  const bool keeps_samples = planned.keeps_samples;
   std::vector<double> samples(keeps_samples ? 40 : 5);
   // Noise as large as this would take a figure past the wire's limit, which a real one never passes.
-  const double figure = truth.figure * std::min(luck, 1.06);
+  const double figure = truth.figure * std::min(luck, port ? 1.02 : 1.06);
   for (auto& sample : samples)
     sample = figure * (1 + (server.noise > 0 ? truth.spread * random.normal() : 0));
 

@@ -161,6 +161,19 @@ std::string plant_in_expander(Server& server, Fault fault, const Pick& pick) {
   return address;
 }
 
+// In the last, which is the likeliest to have a switch to itself.
+std::string plant_in_nic(Server& server, Fault fault, const Pick& pick) {
+  if (server.nics.empty() || (fault == Fault::cable_slow && server.rdma.pairs.empty())) return "";
+  const Nic& nic = server.inventory.nics.back();
+  if (fault == Fault::nic_slow) server.nics.back().efficiency = pick.left;
+  if (fault == Fault::cable_slow) server.nics.back().cable = 13.0 / 400;
+  if (fault == Fault::port_flapping) add_count(server, CounterKind::port_downs, nic_name(nic.index), 5);
+  if (fault != Fault::nic_uplink_narrow) return nic_name(nic.index);
+  std::string uplink = path_to_root(server.inventory, nic.pci).at(1).device->address;
+  train(server, uplink, server.links.at(uplink).speed_gts, 16 / pick.divisor);
+  return uplink;
+}
+
 // Its ECC has given up on one word, and counts others.
 std::string spoil_dimm(Server& server, int socket) {
   server.nodes_with_bad_words.insert(socket);
@@ -207,6 +220,11 @@ std::string plant(Server& server, Fault fault, std::uint64_t seed) {
     case Fault::expander_narrow_link:
     case Fault::expander_poison:
       return plant_in_expander(server, fault, pick);
+    case Fault::nic_slow:
+    case Fault::port_flapping:
+    case Fault::nic_uplink_narrow:
+    case Fault::cable_slow:
+      return plant_in_nic(server, fault, pick);
     default:
       return server.gpus.empty() ? "" : plant_in_gpu(server, fault, pick);
   }

@@ -12,7 +12,7 @@ LANECHECK_ENUM(Fault, gpu_narrow_link, gpu_old_link, gpu_slow, gpu_memory_slow, 
                gpu_ecc, nvlink_down, nvlink_slow, uplink_narrow, uplink_slow, uplink_congested, link_errors,
                socket_link_slow, dimms_missing, dram_slow, expander_slow, expander_narrow_link,
                expander_poison, peer_corrupt, gpu_hot, gpu_arithmetic_slow, gpu_miscalculates, hbm_bad_word,
-               supply_sagging, dimm_bad)
+               supply_sagging, dimm_bad, nic_slow, port_flapping, nic_uplink_narrow, cable_slow)
 
 // Small things that are worth a finding or a note, and cost little speed or none.
 LANECHECK_ENUM(Blemish, few_replays, warm_cpu, warm_gpu, power_capped, low_power_limit, one_nvlink_down,

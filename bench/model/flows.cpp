@@ -195,6 +195,18 @@ std::vector<double> Flows::peers_together(const Job& job, bool over_nvlink) cons
   return share_fairly(job.pairs.size(), resources);
 }
 
+double Flows::rdma(const Nic& nic, const Job& job, double reads) const {
+  const NicPhysics& physics = server_.nics.at(static_cast<std::size_t>(nic.index));
+  const double wire = nic.ports.at(0).rate_gbit_s.value_or(0) / 8 * 0.975;
+  double rate = std::min(wire * physics.efficiency, path_rate(nic.pci, true) * 0.88);
+  if (!job.cell.far_memory.empty()) rate = std::min(rate, wire * physics.cable);
+  if (job.cell.far_memory.starts_with("dax")) rate = std::min(rate, expander_rate({}, reads));
+  for (const Target& target : job.memories)
+    rate = std::min(rate, memory_rate_from(nic.node.value_or(0), target, reads));
+  for (const auto& gpu : job.gpu_addresses) rate = std::min(rate, path_rate(gpu, true) * 0.85);
+  return rate;
+}
+
 double Flows::cpu_stream(int node, const Target& target, double threads, double reads) const {
   const double asked = threads * in_flight_bytes / memory_latency(node, target);
   // Queues fill gradually, so the curve has a knee and not a corner.

@@ -24,6 +24,8 @@ class Flows {
   double peer_copy(int gpu, int peer, bool over_nvlink) const;
   // For each pair of the job.
   std::vector<double> peers_together(const Job& job, bool over_nvlink) const;
+  // To its job's memory, GPU or partner.
+  double rdma(const Nic& nic, const Job& job, double reads) const;
   double cpu_stream(int node, const Target& target, double threads, double reads) const;
   double memory_latency(int from_node, const Target& target) const;
 

@@ -18,7 +18,8 @@ namespace lanecheck::model {
 Report run(const Server& server, const Settings& settings = {}, std::uint64_t seed = 1,
            const std::vector<RunObserver*>& observers = {});
 
-// `healthy`, `vm`, `no_gpu`, `interrupted`, `troubled` (several faults), and the name of each Fault.
+// `healthy`, `vm`, `no_gpu`, `cluster` (with NICs and a partner), `interrupted`, `troubled` (several faults),
+// and the name of each Fault.
 std::vector<std::string> scenario_names();
 
 // The default design in a scenario. The seed gives the serial numbers and the noise, and picks the faulty

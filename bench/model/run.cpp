@@ -7,6 +7,7 @@
 #include "core/topology.hpp"
 #include "model/bench.hpp"
 #include "model/model.hpp"
+#include "plan/offer.hpp"
 #include "run/machine.hpp"
 
 namespace lanecheck::model {
@@ -44,8 +45,8 @@ std::vector<Arrangement> phases_of(const Inventory& last) {
 
 class ModelledMachine : public Machine {
  public:
-  ModelledMachine(const Server& server, std::uint64_t seed)
-      : server_(server), flows_(server), random_(seed) {}
+  ModelledMachine(const Server& server, const Profile& profile, std::uint64_t seed)
+      : server_(server), profile_(profile), flows_(server), random_(seed) {}
 
   double seconds() const override { return seconds_; }
 
@@ -73,6 +74,7 @@ class ModelledMachine : public Machine {
       if (dax.mode == DaxMode::system_ram)
         changes_.push_back({"dax_mode", dax_name(dax), "devdax", "system_ram"});
     }
+    if (!server_.nics.empty()) current_ = phase.inventory;
     return std::move(phase);
   }
 
@@ -94,6 +96,21 @@ class ModelledMachine : public Machine {
     return transformed(cells, [&](const PlannedCell& planned) { return measure(planned, should_stop); });
   }
 
+  std::vector<LocalAddress> addresses() const override {
+    return transformed(rdma_ports(server_.inventory),
+                       [](const RdmaPort& it) { return LocalAddress{it.port->interface, it.port->mac}; });
+  }
+
+  Greeting greet(const Rendezvous& rendezvous, const std::function<bool()>& /*should_stop*/) override {
+    Offer offer = offer_of(current_, find_targets(current_, profile_), rendezvous.meeting);
+    for (OfferedPort& port : offer) port.gb_s = partner_gb_s;
+    return {offer};
+  }
+
+  Measurement serve(const Job& /*job*/, const std::function<bool()>& /*should_stop*/) override {
+    return no_figure(Status::error, Cause::partner_absent, "the model has no near end");
+  }
+
   Health read_health(const Inventory& /*inventory*/) override {
     return phases_begun_ == 0 ? server_.health_before : later_health_;
   }
@@ -101,7 +118,11 @@ class ModelledMachine : public Machine {
   void account(Report& report) const override { report.changes = changes_; }
 
  private:
+  static constexpr double partner_gb_s = 50;
+
   const Server& server_;
+  const Profile& profile_;
+  Inventory current_;
   Flows flows_;
   Random random_;
   std::vector<Arrangement> phases_ = phases_of(server_.inventory);
@@ -116,9 +137,11 @@ class ModelledMachine : public Machine {
 
 Report run(const Server& server, const Settings& settings, std::uint64_t seed,
            const std::vector<RunObserver*>& observers) {
-  ModelledMachine machine(server, seed);
-  return run_machine(machine, load_profile(settings.run, true),
-                     {.settings = settings, .prepare = true, .incidents = server.incidents}, observers);
+  const Profile profile = load_profile(settings.run, true);
+  ModelledMachine machine(server, profile, seed);
+  RunRequest request{.settings = settings, .prepare = true, .incidents = server.incidents};
+  if (!settings.rdma.is_asked_for()) request.settings.rdma = server.rdma;
+  return run_machine(machine, profile, request, observers);
 }
 
 }  // namespace lanecheck::model

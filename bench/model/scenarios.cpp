@@ -21,7 +21,7 @@ class EarlyStop : public RunObserver {
 }  // namespace
 
 std::vector<std::string> scenario_names() {
-  std::vector<std::string> names{"healthy", "vm", "no_gpu", "interrupted", "troubled"};
+  std::vector<std::string> names{"healthy", "vm", "no_gpu", "cluster", "interrupted", "troubled"};
   for (const auto name : names_of<Fault>()) names.emplace_back(name);
   return names;
 }
@@ -31,6 +31,10 @@ Report modelled_report(std::string_view scenario, std::uint64_t seed, const Sett
   if (scenario == "vm")
     design = {.sockets = 1, .gpus = 1, .expanders = 0, .virtual_machine = true, .unit = seed};
   if (scenario == "no_gpu") design.gpus = 0;
+  if (scenario == "cluster" || scenario == "troubled" || from_name<Fault>(scenario) >= Fault::nic_slow) {
+    design.nics = 4;
+    design.has_partner = true;
+  }
   Server server = build_server(design);
   server.noise = 0.005;
 

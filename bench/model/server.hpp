@@ -18,9 +18,11 @@ struct Design {
   int gpus = 8;
   int gpus_per_switch = 2;  // behind one x16 uplink; with 0 each has a root port of its own
   double gpu_speed_gts = 32;
-  int nvlinks = 18;              // up, of each GPU's 18
-  bool nvswitch = true;          // without one, NVLinks join gpu0 to gpu1, gpu2 to gpu3, ...
-  int expanders = 2;             // Gen5 x8
+  int nvlinks = 18;      // up, of each GPU's 18
+  bool nvswitch = true;  // without one, NVLinks join gpu0 to gpu1, gpu2 to gpu3, ...
+  int expanders = 2;     // Gen5 x8
+  int nics = 0;          // of 400 Gb/s: one below each switch of GPUs, and the rest on switches of their own
+  bool has_partner = false;      // a sound machine like itself, on every NIC
   bool virtual_machine = false;  // GPUs on the root bus and of no node, and no DIMM data
   std::uint64_t unit = 1;        // gives the serial numbers
 };
@@ -51,6 +53,12 @@ struct ExpanderPhysics {
   double latency_ns = 250;
 };
 
+// Each is below 1 where it loses speed without showing why.
+struct NicPhysics {
+  double efficiency = 1;
+  double cable = 1;
+};
+
 // A link, by the address of its lower end.
 struct LinkPhysics {
   double speed_gts = 0;  // under load; an idle GPU shows Gen1 in the inventory
@@ -64,6 +72,8 @@ struct Server {
   Inventory inventory;  // as the last phase leaves it
   std::map<std::string, LinkPhysics> links;
   std::vector<GpuPhysics> gpus;
+  std::vector<NicPhysics> nics;
+  RdmaSettings rdma;                                 // for a run whose settings ask for none
   std::map<std::string, ExpanderPhysics> expanders;  // by PCI address
   std::map<int, double> dram_efficiency;             // by node: the share of its channels' peak
   double socket_link_gb_s = 130;                     // each way

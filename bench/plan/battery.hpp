@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/tests.hpp"
+#include "core/topology.hpp"
 #include "measure/cells/cells.hpp"
 #include "plan/plan.hpp"
 
@@ -17,6 +18,10 @@ struct Scope {
   const std::vector<Target>& targets;
   const Profile& profile;
   const std::vector<Phase>& earlier;
+  const Brief& brief;
+  bool is_wide = false;                 // every part that a test could run on, and not only the usual ones
+  const Rendezvous* partner = nullptr;  // then only the cells that reach it
+  const Offer* offer = nullptr;
 };
 
 // The parts of one cell, as a layout names them.
@@ -29,6 +34,10 @@ struct Placement {
   std::vector<int> load_cpus;
   std::vector<std::vector<int>> crews;  // as in a Job
   std::vector<int> gpu_hosts;
+  std::optional<RdmaPort> port;
+  const Target* home = nullptr;  // beside the port
+  const OfferedPort* far_port = nullptr;
+  const OfferedMemory* far_memory = nullptr;
   bool is_group = false;  // named by its point alone
 };
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <climits>
 #include <set>
 
 #include "core/topology.hpp"
@@ -12,6 +13,11 @@ namespace {
 // Each representative target with the nearest CPUs that this process may use.
 std::vector<Placement> representative_cpus(const Scope& scope) {
   std::vector<Placement> pairs;
+  if (scope.is_wide) {
+    pairs = every_cpu_node_and_target(scope);
+    std::erase_if(pairs, [](const Placement& pair) { return pair.cpu_node->cores.empty(); });
+    return pairs;
+  }
   for (const Target* target : representative_targets(scope)) {
     const auto& cores = cores_near(scope.inventory, target->near_node);
     const auto node = std::ranges::find(scope.inventory.nodes, cores, &Node::cores);
@@ -21,6 +27,13 @@ std::vector<Placement> representative_cpus(const Scope& scope) {
 }
 
 int core_count(const Placement& pair) { return static_cast<int>(pair.cpu_node->cores.size()); }
+
+// 1, 2, 3, 4, 6, 8, 12 and so on, and all.
+std::set<int> scaling_counts(int cores) {
+  std::set<int> counts{cores};
+  for (int power = 1; power < cores; power *= 2) counts.insert({power, std::min(power * 3 / 2, cores)});
+  return counts;
+}
 
 }  // namespace
 
@@ -62,10 +75,9 @@ std::vector<Placement> load_levels(const Scope& scope) {
 std::vector<Placement> thread_counts(const Scope& scope) {
   std::vector<Placement> cells;
   for (const auto& pair : representative_cpus(scope)) {
-    std::set<int> counts{core_count(pair)};
-    for (int power = 1; power < core_count(pair); power *= 2) {
-      counts.insert({power, std::min(power * 3 / 2, core_count(pair))});
-    }
+    std::set<int> counts = scaling_counts(core_count(pair));
+    for (const int threads : scope.profile.grid.more_threads)
+      counts.insert(std::min(threads, core_count(pair)));
     for (const int threads : counts)
       cells.push_back(at_point(pair, std::to_string(threads), {{"threads", threads}}));
   }
@@ -75,7 +87,36 @@ std::vector<Placement> thread_counts(const Scope& scope) {
 std::vector<Placement> pinned_and_unpinned(const Scope& scope) {
   std::vector<Placement> cells;
   for (const auto& pair : representative_cpus(scope)) {
-    for (const char* style : {point::pinned, "unpinned"}) cells.push_back(at_point(pair, style));
+    for (const char* style : {point::pinned, point::unpinned}) cells.push_back(at_point(pair, style));
+  }
+  return cells;
+}
+
+// Each node's own memory from as many of its cores as every node has.
+std::vector<Placement> all_sockets(const Scope& scope) {
+  Placement all{.is_group = true};
+  int cores_each = 0;
+  for (const Target& target : scope.targets) {
+    const Node* node = target.nodes.size() == 1 ? find_node(scope.inventory, target.nodes[0]) : nullptr;
+    if (node == nullptr || node->cores.empty() || node->hidden) continue;
+    all.targets.push_back(&target);
+    all.crews.push_back(node->cores);
+    cores_each = std::min(cores_each > 0 ? cores_each : INT_MAX, static_cast<int>(node->cores.size()));
+  }
+  if (all.targets.empty()) return {};
+  const auto nodes = static_cast<int>(all.targets.size());
+  std::set<int> counts = scope.is_wide ? scaling_counts(cores_each) : std::set{cores_each};
+  for (const int threads : scope.profile.grid.more_threads)
+    counts.insert(std::clamp(threads / nodes, 1, cores_each));
+
+  std::vector<Placement> cells;
+  for (const char* style : {point::pinned, point::unpinned}) {
+    for (const int each : counts) {
+      Placement& cell = cells.emplace_back(
+          at_point(all, fmt::format("{}/{}", style, each * nodes), {{"threads", each * nodes}}));
+      for (auto& crew : cell.crews) crew = spread_over(crew, static_cast<std::size_t>(each));
+    }
+    if (!scope.is_wide) break;
   }
   return cells;
 }

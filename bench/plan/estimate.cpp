@@ -12,6 +12,7 @@ namespace {
 
 constexpr double context_seconds = 0.6;
 constexpr double cell_overhead_seconds = 0.012;
+constexpr double registering_seconds = 0.06;  // with the queues, and two passes to warm them
 constexpr double dram_gb_s = 100;
 constexpr double socket_gb_s = 200;  // all of its cores, over all of its memory
 constexpr double gpu_memory_gb_s = 2000;
@@ -72,6 +73,7 @@ double estimate_cell(const TestInfo& test, const Job& job) {
   const Sampling& sampling = job.sampling;
   // Few figures are stable before their time is spent.
   double seconds = cell_overhead_seconds + (sampling.least_seconds + 3 * sampling.most_seconds) / 4;
+  if (job.rdma) return seconds + registering_seconds;
   if (job.memories.empty()) return seconds;
 
   const Target& target = job.memories[0];
@@ -86,7 +88,7 @@ double estimate_cell(const TestInfo& test, const Job& job) {
     const double one_copy = cell.parameters.at("bytes") / 1e9 / link_gb_s;
     return own_buffer_seconds(job, 1) + std::max(seconds, 1.5 * one_copy * (sampling.min_samples + 1));
   }
-  if (test.keeps_samples) return std::max(seconds, 0.02 * sampling.min_samples);
+  if (job.keeps_samples) return std::max(seconds, 0.02 * sampling.min_samples);
   // Under load, a GPU's figure is also taken without it.
   if (!job.load_cpus.empty() && !cell.gpus.empty()) seconds *= 2;
   const int passes = test.passes + (job.load_cpus.empty() ? 0 : 1);

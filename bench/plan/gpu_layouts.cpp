@@ -1,11 +1,33 @@
 #include <algorithm>
-#include <functional>
 
 #include "core/topology.hpp"
 #include "plan/layouts.hpp"
 
 namespace lanecheck {
 namespace {
+
+// Each representative target with the nearest GPU.
+std::vector<Placement> representative_gpus(const Scope& scope) {
+  const auto gpus = ready_gpus(scope);
+  std::vector<Placement> pairs;
+  if (gpus.empty()) return pairs;
+  if (scope.is_wide) return every_gpu_and_target(scope);
+  for (const Target* target : representative_targets(scope)) {
+    const auto near =
+        std::ranges::find_if(gpus, [&](const Gpu* gpu) { return is_local(scope, *gpu, *target); });
+    pairs.push_back({.gpus = {near != gpus.end() ? *near : gpus.front()}, .targets = {target}});
+  }
+  return pairs;
+}
+
+const Node* node_on_another_socket(const Inventory& inventory, int near) {
+  const auto found = std::ranges::find_if(inventory.nodes, [&](const Node& node) {
+    return !node.cores.empty() && !same_socket(inventory, node.id, near);
+  });
+  return found == inventory.nodes.end() ? nullptr : &*found;
+}
+
+}  // namespace
 
 std::vector<const Gpu*> ready_gpus(const Scope& scope) {
   std::vector<const Gpu*> gpus;
@@ -19,39 +41,6 @@ bool is_local(const Scope& scope, const Gpu& gpu, const Target& target) {
   return same_socket(scope.inventory, home_node(scope.inventory, gpu).value_or(-1),
                      target.near_node.value_or(-1));
 }
-
-// Each representative target with the nearest GPU.
-std::vector<Placement> representative_gpus(const Scope& scope) {
-  const auto gpus = ready_gpus(scope);
-  std::vector<Placement> pairs;
-  if (gpus.empty()) return pairs;
-  for (const Target* target : representative_targets(scope)) {
-    const auto near =
-        std::ranges::find_if(gpus, [&](const Gpu* gpu) { return is_local(scope, *gpu, *target); });
-    pairs.push_back({.gpus = {near != gpus.end() ? *near : gpus.front()}, .targets = {target}});
-  }
-  return pairs;
-}
-
-// The DRAM that a GPU would use on its own socket, or on another. GPUs spread over a socket's nodes.
-const Target* dram_for(const Scope& scope, const Gpu& gpu, bool local) {
-  std::vector<const Target*> candidates;
-  for (const auto& target : scope.targets) {
-    if (target.kind != MemoryKind::dram || target.dax || is_local(scope, gpu, target) != local) continue;
-    if (target.nodes.front() == gpu.node) return &target;
-    candidates.push_back(&target);
-  }
-  return candidates.empty() ? nullptr : candidates[static_cast<std::size_t>(gpu.index) % candidates.size()];
-}
-
-const Node* node_on_another_socket(const Inventory& inventory, int near) {
-  const auto found = std::ranges::find_if(inventory.nodes, [&](const Node& node) {
-    return !node.cores.empty() && !same_socket(inventory, node.id, near);
-  });
-  return found == inventory.nodes.end() ? nullptr : &*found;
-}
-
-}  // namespace
 
 std::vector<Placement> every_gpu(const Scope& scope) {
   std::vector<Placement> cells;
@@ -68,26 +57,6 @@ std::vector<Placement> every_gpu_and_target(const Scope& scope) {
       if (sieve.keeps(gpu.index, home_node(scope.inventory, gpu), target))
         cells.push_back({.gpus = {&gpu}, .targets = {&target}});
     }
-  }
-  return cells;
-}
-
-std::vector<Placement> gpu_groups(const Scope& scope) {
-  std::vector<const Gpu*> seats;
-  for (const Gpu* gpu : ready_gpus(scope)) seats.insert(seats.end(), scope.profile.seats_per_gpu, gpu);
-  std::vector<Placement> cells;
-  if (seats.size() < 2) return cells;
-
-  const auto add = [&](const std::string& name, const std::function<const Target*(std::size_t)>& target_of) {
-    Placement group{.gpus = seats, .point = name, .is_group = true};
-    for (std::size_t seat = 0; seat < seats.size(); ++seat) group.targets.push_back(target_of(seat));
-    if (std::ranges::count(group.targets, nullptr) == 0) cells.push_back(std::move(group));
-  };
-  add(point::local, [&](std::size_t seat) { return dram_for(scope, *seats[seat], true); });
-  add("remote", [&](std::size_t seat) { return dram_for(scope, *seats[seat], false); });
-  add("half", [&](std::size_t seat) { return dram_for(scope, *seats[seat], seat % 2 == 0); });
-  for (const auto& target : scope.targets) {
-    if (target.kind != MemoryKind::dram || target.dax) add(target.name, [&](std::size_t) { return &target; });
   }
   return cells;
 }

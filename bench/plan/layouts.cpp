@@ -12,7 +12,8 @@ namespace lanecheck {
 
 PairSieve::PairSieve(const Scope& scope)
     : inventory_(scope.inventory),
-      keeps_all_(scope.profile.every_pair || count_cpu_nodes(scope.inventory) <= most_nodes_in_full) {}
+      keeps_all_(scope.is_wide || scope.profile.every_pair ||
+                 count_cpu_nodes(scope.inventory) <= most_nodes_in_full) {}
 
 bool PairSieve::keeps(int side, std::optional<int> from_node, const Target& target) {
   if (keeps_all_ || target.near_node == from_node) return true;
@@ -53,6 +54,12 @@ const std::vector<int>& cores_near(const Inventory& inventory, std::optional<int
   }
   static const std::vector<int> none;
   return none;
+}
+
+std::vector<int> spread_over(const std::vector<int>& cores, std::size_t count) {
+  std::vector<int> chosen(count);
+  for (std::size_t i = 0; i < count; ++i) chosen[i] = cores[i * cores.size() / count];
+  return chosen;
 }
 
 Placement at_point(Placement parts, std::string point, std::map<std::string, double> parameters) {

@@ -48,7 +48,8 @@ Obstacle outside_cpuset(const Inventory& inventory, const Placement& parts) {
 Obstacle unpinnable(const Placement& parts) {
   if (!parts.crews.empty()) return std::nullopt;  // a burn pins only memory that allows it
   for (const Target* target : parts.targets) {
-    if (parts.gpus.empty() || !target->movable_only || parts.point == point::pageable) continue;
+    if ((parts.gpus.empty() && !parts.port) || !target->movable_only || parts.point == point::pageable)
+      continue;
     return skipped(
         Cause::movable_only,
         fmt::format("{} is online as movable only, and pinning would move its pages to another node; "
@@ -79,6 +80,13 @@ Obstacle too_small(const Inventory& inventory, const Placement& parts) {
 }  // namespace
 
 Obstacle find_obstacle(const Inventory& inventory, const Placement& parts) {
+  if (parts.far_memory != nullptr && parts.far_memory->bytes == 0)
+    return skipped(Cause::rdma, "the partner offers no RDMA port, or no memory, to match this port");
+  if (parts.home != nullptr) {
+    const Placement beside{.targets = {parts.home}};
+    if (auto obstacle = outside_cpuset(inventory, beside)) return obstacle;
+    if (auto obstacle = too_small(inventory, beside)) return obstacle;
+  }
   if (auto obstacle = unusable_gpu(inventory, parts)) return obstacle;
   if (auto obstacle = outside_cpuset(inventory, parts)) return obstacle;
   if (auto obstacle = unpinnable(parts)) return obstacle;

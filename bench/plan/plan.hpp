@@ -29,13 +29,26 @@ struct PlannedCell : Job {
   bool is_stress() const { return turn >= Turn::memory; }
 };
 
+// What the settings ask of a run, beyond its profile.
+struct Brief {
+  std::vector<std::string> only;
+  bool may_use_nics = true;
+  std::vector<Rendezvous> meetings;  // in the order of rdma.pairs
+};
+
 // Every node with memory, every devdax device that the run may use, and each weighted interleave.
 std::vector<Target> find_targets(const Inventory& inventory, const Profile& profile);
 
 // In running order, which keeps each target's cells together so that its buffer is made once.
 // What the earlier phases could already measure is left out, unless its turn follows them all.
 std::vector<PlannedCell> plan_cells(const Inventory& inventory, const std::vector<Target>& targets,
-                                    const Profile& profile, const std::vector<Phase>& earlier = {});
+                                    const Profile& profile, const std::vector<Phase>& earlier = {},
+                                    const Brief& brief = {});
+
+// The cells that reach one partner, which has made this offer.
+std::vector<PlannedCell> plan_visit(const Inventory& inventory, const std::vector<Target>& targets,
+                                    const Profile& profile, const Brief& brief, const Rendezvous& rendezvous,
+                                    const Offer& offer);
 
 // What memory.check may take of a node that the system uses too: this share of what it can spare.
 Bytes bytes_to_check(const Inventory& inventory, int node, double share);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <sstream>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
@@ -11,6 +12,7 @@
 #include "core/toml.hpp"
 #include "core/typed_text.hpp"
 #include "plan/battery.hpp"
+#include "plan/choice.hpp"
 
 namespace lanecheck {
 
@@ -54,6 +56,24 @@ void read(const toml::node& node, T& value) {
   }
 }
 
+template <class T>
+auto as_toml(const T& value) {
+  if constexpr (Record<T>) {
+    toml::table table;
+    for_each_field(value,
+                   [&](std::string_view name, const auto& member) { table.insert(name, as_toml(member)); });
+    return table;
+  } else if constexpr (std::same_as<T, Bytes>) {
+    return static_cast<std::int64_t>(value);
+  } else if constexpr (std::is_arithmetic_v<T> || std::same_as<T, std::string>) {
+    return value;
+  } else {
+    toml::array items;
+    for (const auto& item : value) items.push_back(as_toml(item));
+    return items;
+  }
+}
+
 void apply_text(std::string_view text, Profile& profile) {
   try {
     read(toml::parse(text), profile);
@@ -81,11 +101,20 @@ void check(const Profile& profile) {
           "gpu_buffer_mib must be at least 512 and at least gpu_window_mib");
   require(all_within(grid.sweep_kib, Bytes{1}, method.gpu_buffer_mib * KiB),
           "sweep_kib must fit gpu_buffer_mib");
-  require(all_within(grid.streams, 1, 32) && all_within(grid.block_threads, 1, 4096) &&
-              all_within(grid.load_percent, 0, 100),
-          "streams must be 1 to 32, block_threads 1 to 4096 and load_percent 0 to 100");
-  require(std::ranges::all_of(grid.block_bytes, [](Bytes size) { return size > 0 && size % 256 == 0; }),
-          "block_bytes must be multiples of 256");
+  require(all_within(grid.streams, 1, most_streams) && all_within(grid.block_threads, 1, 4096) &&
+              all_within(grid.more_threads, 1, 4096) && all_within(grid.load_percent, 0, 100),
+          "streams must be 1 to 32, counts of threads 1 to 4096 and load_percent 0 to 100");
+  const auto is_a_block = [](Bytes size) { return size > 0 && size % 256 == 0 && size <= GiB; };
+  require(std::ranges::all_of(grid.block_bytes, is_a_block) &&
+              std::ranges::all_of(grid.rdma_block_bytes, is_a_block),
+          "block_bytes and rdma_block_bytes must be multiples of 256, up to 1 GiB");
+  require(all_within(grid.rdma_queues, 1, most_rdma_queues), "rdma_queues must be 1 to 64");
+  require(all_within(grid.subset_kib, Bytes{1}, largest_subset_copy / KiB), "subset_kib must be 1 to 16384");
+  for (const std::string& subset : grid.gpu_subsets) {
+    require(std::ranges::count(kinds_of_subset, subset) > 0 || !gpus_named_in(subset).empty(),
+            fmt::format("'{}' in gpu_subsets is none of {}, nor a list such as gpu0+gpu2", printable(subset),
+                        join({kinds_of_subset.begin(), kinds_of_subset.end()}, ", ")));
+  }
   require(ladder.copies >= 1 && ladder.streams >= 1 && ladder.streams <= 64 && ladder.bytes >= 8 &&
               ladder.bytes <= 64 * GiB,
           "the ladder needs a copy or more, 1 to 64 streams, and a size of 8 bytes to 64 GiB");
@@ -97,7 +126,14 @@ void check(const Profile& profile) {
   for (const std::string& glob : profile.tests) {
     const auto matches = [&](const Test& test) { return glob_matches(glob, std::string(test.name)); };
     require(std::ranges::any_of(battery(), matches),
-            fmt::format("'{}' in tests matches no test's name", glob));
+            fmt::format("'{}' in tests matches no test's name", printable(glob)));
+  }
+  for (const auto& [key, globs] :
+       {std::pair("widen", &profile.widen), {"keep_samples", &profile.keep_samples}}) {
+    for (const std::string& glob : *globs) {
+      require(std::ranges::any_of(battery(), [&](const Test& test) { return names_test(glob, test); }),
+              fmt::format("'{}' in {} starts with no test's name", printable(glob), key));
+    }
   }
 }
 
@@ -143,6 +179,12 @@ Profile load_profile(const RunSettings& settings, bool booted_image) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("profile '{}': {}", settings.profile, error.what()));
   }
+}
+
+std::string profile_as_toml(const Profile& profile) {
+  std::ostringstream text;
+  text << toml::toml_formatter(as_toml(profile), toml::format_flags::relaxed_float_precision) << '\n';
+  return text.str();
 }
 
 }  // namespace lanecheck

@@ -27,9 +27,18 @@ bool calls_for_a_probe(const Measurement& measurement) {
          measurement.cause == Cause::cuda;
 }
 
+bool loses_the_partner(const Measurement& measurement) {
+  return measurement.cause == Cause::partner_lost || measurement.cause == Cause::port_lost ||
+         measurement.cause == Cause::wrong_key;
+}
+
 }  // namespace
 
 std::optional<Measurement> CellRunner::known_to_fail(const PlannedCell& planned) const {
+  if (const auto lost = lost_partners_.find(planned.cell.nic);
+      lost != lost_partners_.end() && !planned.cell.far_memory.empty())
+    return no_figure(Status::skipped, lost->second.cause,
+                     "it was left out, since earlier " + lost->second.reason);
   if (not_ready_ && !planned.cell.gpus.empty()) {
     Measurement skipped = no_figure(Status::skipped, Cause::gpu_set_aside,
                                     "every GPU was set aside after this answer: " + not_ready_->reason);
@@ -116,6 +125,8 @@ Measurement CellRunner::measure(const PlannedCell& planned, const WorkerEvents& 
   Measurement measurement = measure_once(planned, events);
   if (detail_of(measurement, detail::cuda_error) == cuda_not_ready) not_ready_ = measurement;
   if (measurement.cause == Cause::hang && planned.between_peers()) hung_pairs_.insert(gpus_of(planned));
+  if (!planned.cell.far_memory.empty() && loses_the_partner(measurement))
+    lost_partners_[planned.cell.nic] = measurement;
   if (not_ready_ || !calls_for_a_probe(measurement)) return measurement;
 
   const bool could_not_start = worker_.failed_to_open_gpus();

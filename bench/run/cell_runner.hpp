@@ -11,7 +11,7 @@
 
 namespace lanecheck {
 
-// Gives cells to a worker, and remembers what has hung, so that a dead GPU or a dead peer path does not
+// Gives cells to a worker, and remembers what has hung, so that a dead GPU, peer path or partner does not
 // make each of its cells wait out a deadline.
 class CellRunner {
  public:
@@ -39,6 +39,7 @@ class CellRunner {
   std::map<int, Measurement> failed_probes_;  // by GPU
   std::optional<Measurement> not_ready_;      // CUDA's answer, where it waits for the fabric
   std::set<std::set<int>> hung_pairs_;
+  std::map<std::string, Measurement> lost_partners_;  // by the near port
 };
 
 }  // namespace lanecheck

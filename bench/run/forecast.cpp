@@ -6,39 +6,63 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "plan/battery.hpp"
+#include "plan/choice.hpp"
+#include "plan/offer.hpp"
 
 namespace lanecheck {
 namespace {
 
 constexpr double rearranging_seconds = 2;
 
-bool can_match(const Forecast& forecast, const std::string& pattern) {
+bool can_match(const Forecast& forecast, const Brief& brief, const std::string& pattern) {
   for (const auto& plan : forecast.phases) {
     if (std::ranges::any_of(plan.cells,
                             [&](const auto& planned) { return cell_matches(planned.cell, pattern); }))
       return true;
   }
-  // The kernel picks the numbers of the nodes that are still to come, so only the test's name can be checked.
-  const std::string test_pattern = pattern.substr(0, pattern.find('/'));
-  return forecast.phases.size() > 1 && test_pattern != pattern &&
-         std::ranges::any_of(
-             battery(), [&](const Test& test) { return glob_matches(test_pattern, std::string(test.name)); });
+  // Only the test's name can be checked where the kernel is still to number the nodes, or a partner to name
+  // its memory.
+  const bool nodes_are_to_come = forecast.phases.size() > 1 && pattern.find('/') != std::string::npos;
+  return std::ranges::any_of(all_tests, [&](const TestInfo& test) {
+    return names_test(pattern, test) &&
+           (nodes_are_to_come || (test.shape == Shape::nic && !brief.meetings.empty()));
+  });
+}
+
+void forecast_visits(Forecast& forecast, const std::vector<Arrangement>& phases, const Profile& profile,
+                     const Brief& brief) {
+  std::size_t at = 0;
+  while (at + 1 < phases.size() && !has_devdax_to_offer(forecast.phases[at].phase)) ++at;
+  const auto& [name, inventory] = phases[at];
+  const auto& targets = forecast.phases[at].phase.targets;
+  forecast.visiting_phase = name;
+  for (const Rendezvous& rendezvous : brief.meetings) {
+    auto cells = plan_visit(inventory, targets, profile, brief, rendezvous,
+                            offer_of(inventory, targets, rendezvous.meeting));
+    // To serve takes as long as to test.
+    forecast.seconds += estimate_seconds(cells, false);
+    if (rendezvous.meeting.is_near) std::ranges::move(cells, std::back_inserter(forecast.visits));
+  }
 }
 
 }  // namespace
 
-PhasePlan plan_phase(const Arrangement& arrangement, const Profile& profile, const RunSettings& settings,
+PhasePlan plan_phase(const Arrangement& arrangement, const Profile& profile, const Brief& brief,
                      const std::vector<Phase>& earlier) {
   const Inventory& inventory = arrangement.inventory;
   PhasePlan plan{.phase = {arrangement.phase, find_targets(inventory, profile), inventory.cxl.regions}};
-  plan.cells = plan_cells(inventory, plan.phase.targets, profile, earlier);
-  keep_matching(plan.cells, settings.only);
+  plan.cells = plan_cells(inventory, plan.phase.targets, profile, earlier, brief);
   return plan;
 }
 
+bool has_devdax_to_offer(const Phase& phase) {
+  return std::ranges::any_of(phase.targets,
+                             [](const Target& it) { return it.dax && it.dax->access == Access::read_write; });
+}
+
 bool repeats_in_a_soak(const PlannedCell& planned) {
-  return !planned.skip && planned.test->is_a_figure() && !planned.is_stress();
+  return !planned.skip && planned.test->is_a_figure() && !planned.is_stress() &&
+         planned.cell.far_memory.empty();
 }
 
 std::vector<PlannedCell> take_closing_cells(std::vector<PlannedCell>& cells) {
@@ -48,14 +72,12 @@ std::vector<PlannedCell> take_closing_cells(std::vector<PlannedCell>& cells) {
   return closing;
 }
 
-Forecast forecast_run(const std::vector<Arrangement>& phases, const Profile& profile,
-                      const RunSettings& settings) {
+Forecast forecast_run(const std::vector<Arrangement>& phases, const Profile& profile, const Brief& brief) {
   Forecast forecast;
   std::vector<Phase> earlier;
   earlier.reserve(phases.size());
   for (const auto& arrangement : phases) {
-    earlier.push_back(
-        forecast.phases.emplace_back(plan_phase(arrangement, profile, settings, earlier)).phase);
+    earlier.push_back(forecast.phases.emplace_back(plan_phase(arrangement, profile, brief, earlier)).phase);
   }
   for (std::size_t i = 0; i + 1 < forecast.phases.size(); ++i) take_closing_cells(forecast.phases[i].cells);
 
@@ -69,12 +91,13 @@ Forecast forecast_run(const std::vector<Arrangement>& phases, const Profile& pro
   }
   if (forecast.round_seconds > 0)
     forecast.seconds = std::max(forecast.seconds, profile.soak_seconds + checking_seconds);
+  forecast_visits(forecast, phases, profile, brief);
 
-  for (const auto& pattern : settings.only) {
-    if (can_match(forecast, pattern)) continue;
-    throw InputError(
-        fmt::format("'{}' matches no cell of the {} profile on this machine; 'lanecheck plan' lists them",
-                    printable(pattern), profile.name));
+  for (const auto& pattern : brief.only) {
+    if (can_match(forecast, brief, pattern)) continue;
+    throw InputError(fmt::format(
+        "'{}' matches no cell that this machine can run; 'lanecheck plan' lists those of the {} profile",
+        printable(pattern), profile.name));
   }
   return forecast;
 }

@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "core/clock.hpp"
+#include "measure/rdma/near_end.hpp"
+#include "prepare/ports.hpp"
 #include "run/machine.hpp"
 #include "run/run_info.hpp"
 #include "run/stress_runner.hpp"
@@ -16,6 +18,7 @@ class LiveMachine : public Machine {
  public:
   LiveMachine(const RunRequest& request, const Profile& profile)
       : settings_(request.settings.cxl),
+        rdma_(request.settings.rdma),
         permission_{.may_change = request.prepare,
                     .booted_image = is_booted_image(),
                     .settings_in_doubt = std::ranges::count(request.incidents, IncidentKind::bad_settings,
@@ -27,6 +30,7 @@ class LiveMachine : public Machine {
 
   std::vector<Arrangement> survey(Report& report) override {
     report.run = describe_new_run();
+    if (permission_.booted_image && rdma_.is_asked_for()) port_incidents_ = bring_up_ports(rdma_);
     report.inventory = lanecheck::survey();
     bmc_found_ = bmc_.read_before();
     if (bmc_found_) report.inventory.bmc = bmc_found_->bmc;
@@ -51,7 +55,7 @@ class LiveMachine : public Machine {
   Measurement measure(const PlannedCell& planned, const std::function<bool()>& should_stop) override {
     note_first_test();
     Monitor& monitor = monitor_.value();
-    monitor.begin_cell(planned.cell.gpus, devices_of(planned));
+    monitor.begin_cell(planned.cell.gpus, devices_of(planned), Monitor::Counting::links, planned.cell.nic);
     Measurement measurement =
         runner_.measure(planned, {[&](bool under_load) { monitor.set_under_load(under_load); }, should_stop});
     monitor.set_under_load(false);
@@ -75,6 +79,28 @@ class LiveMachine : public Machine {
     return stress_runner_.measure(fitted, should_stop);
   }
 
+  std::vector<LocalAddress> addresses() const override { return local_addresses(); }
+
+  Greeting greet(const Rendezvous& rendezvous, const std::function<bool()>& should_stop) override {
+    const auto tick = [&] {
+      if (should_stop())
+        throw CellFailure(Cause::interrupted, "the run was stopped while it waited for the partner");
+    };
+    try {
+      return {greet_partner(rendezvous, tick)};
+    } catch (const CellFailure& failure) {
+      return {.failure = no_figure(Status::skipped, failure.cause, failure.what())};
+    }
+  }
+
+  void leave(const Rendezvous& rendezvous) override { leave_partner(rendezvous); }
+
+  // In a worker of its own, so that nothing that was exposed outlives it.
+  Measurement serve(const Job& job, const std::function<bool()>& should_stop) override {
+    worker_.stop();
+    return Worker(worker_command_).measure(job, 0, {.should_stop = should_stop});
+  }
+
   Health read_health(const Inventory& inventory) override { return lanecheck::read_health(inventory); }
   std::optional<BmcHealth> bmc_before() override {
     return bmc_found_ ? std::optional(bmc_found_->health) : std::nullopt;
@@ -85,6 +111,7 @@ class LiveMachine : public Machine {
 
   void account(Report& report) const override {
     report.run.first_test_uptime = first_test_uptime_;
+    std::ranges::copy(port_incidents_, std::back_inserter(report.incidents));
     if (!preparation_) return;
     report.changes = preparation_->changes();
     std::ranges::copy(preparation_->incidents(), std::back_inserter(report.incidents));
@@ -97,6 +124,8 @@ class LiveMachine : public Machine {
 
   Stopwatch clock_;
   const CxlSettings& settings_;
+  const RdmaSettings& rdma_;
+  std::vector<Incident> port_incidents_;
   Permission permission_;
   double dram_check_share_;
   Inventory inventory_;                     // of the current phase
@@ -114,6 +143,10 @@ class LiveMachine : public Machine {
 };
 
 }  // namespace
+
+std::unique_ptr<Machine> live_machine(const RunRequest& request, const Profile& profile) {
+  return std::make_unique<LiveMachine>(request, profile);
+}
 
 Report run_battery(const RunRequest& request, const std::vector<RunObserver*>& observers) {
   catch_stop_signals();

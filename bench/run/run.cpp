@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "judge/judge.hpp"
 #include "plan/curves.hpp"
+#include "plan/offer.hpp"
 #include "run/health_log.hpp"
 #include "run/ledger.hpp"
 #include "run/machine.hpp"
@@ -34,7 +35,11 @@ class Run {
       : machine_(machine), profile_(profile), request_(request), observers_(observers) {}
 
   Report go() && {
-    begin(forecast_run(machine_.survey(report_), profile_, request_.settings.run));
+    const auto phases = machine_.survey(report_);
+    const auto here =
+        request_.settings.rdma.pairs.empty() ? std::vector<LocalAddress>() : machine_.addresses();
+    brief_ = make_brief(report_.inventory, profile_, request_.settings, report_.run, here, incidents_);
+    begin(forecast_run(phases, profile_, brief_));
 
     announce("preparing the machine");
     machine_.prepare(report_.inventory);
@@ -57,14 +62,19 @@ class Run {
   void begin(const Forecast& forecast) {
     report_.run.profile = profile_.name;
     report_.run.profile_version = profile_.version;
+    report_.run.profile_contents = profile_as_toml(profile_);
     report_.run.speed_floors = profile_.speed_floors;
     report_.run.prepared = request_.prepare;
     report_.run.partial = !request_.settings.run.only.empty();
     report_.run.estimated_seconds = forecast.seconds;
     report_.settings = without_secrets(request_.settings);
-    deadline_ = request_.settings.run.deadline.value_or(default_deadline(forecast, profile_));
+    const double waiting_seconds =
+        request_.settings.rdma.wait_time * static_cast<double>(brief_.meetings.size());
+    deadline_ =
+        request_.settings.run.deadline.value_or(default_deadline(forecast, profile_) + waiting_seconds);
     round_seconds_ = forecast.round_seconds;
     for (const auto& plan : forecast.phases) ledger_.forecast(plan.phase.name, plan.cells);
+    ledger_.forecast(forecast.visiting_phase, forecast.visits);
     checkpoint();
   }
 
@@ -73,18 +83,56 @@ class Run {
     while (!should_stop()) {
       auto arrangement = machine_.next_phase();
       if (!arrangement) {
+        meet_partners();
+        if (should_stop()) return;
         ledger_.plan(report_.phases.back().name, closing);
         ledger_.drop_forecasts();
         measure_turn_by_turn(closing);
         return;
       }
-      auto [phase, cells] = plan_phase(*arrangement, profile_, request_.settings.run, report_.phases);
+      auto [phase, cells] = plan_phase(*arrangement, profile_, brief_, report_.phases);
       closing = take_closing_cells(cells);
       report_.inventory = std::move(arrangement->inventory);
       ledger_.plan(report_.phases.emplace_back(std::move(phase)).name, cells);
       measure_stage(cells);
+      if (has_devdax_to_offer(report_.phases.back())) meet_partners();
       announce("arranging memory");
     }
+  }
+
+  void meet_partners() {
+    if (std::exchange(has_met_partners_, true)) return;
+    for (const Rendezvous& rendezvous : brief_.meetings) {
+      if (!should_stop()) rendezvous.meeting.is_near ? visit(rendezvous) : serve(rendezvous);
+    }
+  }
+
+  void visit(const Rendezvous& rendezvous) {
+    const auto& [phase, targets, regions] = report_.phases.back();
+    auto [offer, failure] =
+        machine_.greet(rendezvous, announcing("waiting for " + rendezvous.meeting.pair.value().far.name()));
+    if (failure) offer = offer_of(report_.inventory, targets, rendezvous.meeting);
+    auto cells = plan_visit(report_.inventory, targets, profile_, brief_, rendezvous, offer);
+    if (failure) {
+      for (PlannedCell& planned : cells) planned.skip = failure;
+    }
+    // Otherwise nothing would say that the pair went untested.
+    if (cells.empty() && (failure || !rendezvous.meeting.ports.empty()) && !should_stop()) {
+      incidents_.push_back(account_of_meeting(
+          rendezvous.meeting,
+          failure.value_or(no_figure(Status::skipped, Cause::rdma, "no cell reaches the partner"))));
+    }
+    ledger_.plan(phase, cells);
+    measure_stage(cells);
+    if (!failure) machine_.leave(rendezvous);
+  }
+
+  void serve(const Rendezvous& rendezvous) {
+    const Measurement outcome =
+        machine_.serve(plan_serving(report_.inventory, report_.phases.back().targets, rendezvous),
+                       announcing("serving " + rendezvous.meeting.pair.value().near.name()));
+    if (outcome.cause != Cause::interrupted)
+      incidents_.push_back(account_of_meeting(rendezvous.meeting, outcome));
   }
 
   void measure_turn_by_turn(const std::vector<PlannedCell>& cells) {
@@ -224,7 +272,7 @@ class Run {
 
   void bring_up_to_date() {
     report_.run.seconds = machine_.seconds();
-    report_.incidents = request_.incidents;
+    report_.incidents = incidents_;
     machine_.account(report_);
     if (stopped_) report_.incidents.push_back(*stopped_);
   }
@@ -238,6 +286,9 @@ class Run {
   const Profile& profile_;
   const RunRequest& request_;
   const std::vector<RunObserver*>& observers_;
+  std::vector<Incident> incidents_ = request_.incidents;
+  Brief brief_;
+  bool has_met_partners_ = false;
   Report report_;
   Ledger ledger_{report_.results};
   HealthLog health_log_;

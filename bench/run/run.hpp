@@ -1,6 +1,7 @@
 // Takes a machine through every stage, from survey to verdict.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -40,5 +41,9 @@ struct RunRequest {
 // Gives a judged report, also after a stop signal. Throws InputError, before anything is changed,
 // for an unknown profile or a pattern in run.only that matches no cell.
 Report run_battery(const RunRequest& request, const std::vector<RunObserver*>& observers);
+
+// Is the far end of each pair that names this machine so, or without pairs of whoever knows the key. True if
+// every partner was served to the end. Throws InputError without a key, or where no pair names it.
+bool serve_partners(const Settings& settings, const std::function<void(const std::string&)>& say);
 
 }  // namespace lanecheck

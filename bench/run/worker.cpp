@@ -20,6 +20,7 @@
 #include "measure/cells/cells.hpp"
 #include "measure/workbench.hpp"
 #include "plan/battery.hpp"
+#include "plan/offer.hpp"
 
 namespace lanecheck {
 namespace {
@@ -72,6 +73,7 @@ Measurement answer(Workbench& bench, const std::string& request) {
   if (!job.gpu_addresses.empty() && !job.visible_gpus.empty())
     ::setenv("CUDA_VISIBLE_DEVICES", job.visible_gpus.c_str(), 1);
   if (job.cell.test == probe_test) return bench.measure(job, gpu_probe);
+  if (job.cell.test == serving_test) return bench.measure(job, serve_partner);
   const auto test = std::ranges::find(battery(), job.cell.test, &Test::name);
   if (test == battery().end())
     return no_figure(Status::error, Cause::system, "there is no test " + job.cell.test);

@@ -82,6 +82,7 @@ Health read_health(const Root& root, Nvml* nvml, const Inventory& inventory) {
     health.counters.insert(health.counters.end(), more.begin(), more.end());
   };
   for (const PciDevice& device : inventory.pci) append(read_aer_counters(root, device));
+  for (const RdmaPort& port : rdma_ports(inventory)) append(read_port_counters(root, port));
   std::vector<std::string> gpus;
   for (const Gpu& gpu : inventory.gpus) {
     if (gpu.state == GpuState::ready) gpus.push_back(gpu.pci);

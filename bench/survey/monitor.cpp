@@ -67,6 +67,7 @@ std::vector<std::string> neighbours_of(const Inventory& inventory, const std::ve
 struct CellWatch {
   std::vector<Hop> hops;
   std::vector<std::string> gpus;  // PCI addresses
+  std::optional<RdmaPort> port;
   Nvml::Counters counters = Nvml::Counters::link;
 
   bool under_load = false;
@@ -113,6 +114,7 @@ struct Monitor::State {
 
   std::vector<Counter> read_errors(const CellWatch& watch) const {
     auto counters = nvml ? nvml->read_counters(watch.gpus, watch.counters) : std::vector<Counter>();
+    if (watch.port) std::ranges::copy(read_port_counters(root, *watch.port), std::back_inserter(counters));
     std::map<std::string, const PciDevice*> ends;
     for (const auto& [device, port] : watch.hops) {
       ends[device->address] = device;
@@ -220,13 +222,15 @@ Monitor::~Monitor() {
 }
 
 void Monitor::begin_cell(const std::vector<int>& gpus, const std::vector<std::string>& devices,
-                         Counting counting) {
+                         Counting counting, const std::string& port) {
   const auto watch = std::make_shared<CellWatch>();
   if (counting == Counting::everything) watch->counters = Nvml::Counters::all;
   for (const int index : gpus) {
     if (const Gpu* gpu = find_gpu(state_->inventory, index)) watch->gpus.push_back(gpu->pci);
   }
   auto addresses = devices;
+  watch->port = find_rdma_port(state_->inventory, port);
+  if (watch->port) addresses.push_back(card_of(state_->inventory, *watch->port->nic));
   addresses.insert(addresses.end(), watch->gpus.begin(), watch->gpus.end());
   for (const auto& address : addresses) {
     for (const Hop& hop : path_to_root(state_->inventory, address)) {

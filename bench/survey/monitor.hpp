@@ -29,9 +29,9 @@ class Monitor {
 
   // Which of the GPUs' error counters are read round a cell. To read all takes longer than most cells.
   enum class Counting { links, everything };
-  // The cell uses these GPUs and these CXL devices (PCI addresses).
+  // The cell uses these GPUs, these CXL devices (PCI addresses) and this RDMA port.
   void begin_cell(const std::vector<int>& gpus, const std::vector<std::string>& devices,
-                  Counting counting = Counting::links);
+                  Counting counting = Counting::links, const std::string& port = {});
   // Who has one of the cell's GPUs open, at work or not: "process 4711 (python) had gpu0 open".
   std::vector<std::string> gpu_holders() const;
   // Ends a step of each GPU's trace. The rates are beside the cell's GPUs.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/health.hpp"
-#include "core/inventory.hpp"
+#include "core/topology.hpp"
 #include "survey/root.hpp"
 
 namespace lanecheck {
@@ -23,6 +23,7 @@ void survey_configuration(const Root& root, Inventory& inventory);
 void survey_limits(const Root& root, Inventory& inventory);
 // `nvml` is null for a dump. `visible` is the value of CUDA_VISIBLE_DEVICES, or null.
 void survey_gpus(const Root& root, Nvml* nvml, const char* visible, Inventory& inventory);
+void survey_nics(const Root& root, Inventory& inventory);
 // After survey_cxl, whose evidence is stronger.
 void find_high_bandwidth_nodes(Inventory& inventory);
 
@@ -36,6 +37,7 @@ std::optional<std::vector<std::string>> read_kernel_log(const Root& root);
 
 // Empty where the kernel does not count this device's errors.
 std::vector<Counter> read_aer_counters(const Root& root, const PciDevice& device);
+std::vector<Counter> read_port_counters(const Root& root, const RdmaPort& port);
 Health read_health(const Root& root, Nvml* nvml, const Inventory& inventory);
 
 }  // namespace lanecheck

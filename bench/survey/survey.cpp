@@ -22,6 +22,7 @@ Inventory survey_root(const Root& root, bool with_bmc) {
   survey_configuration(root, inventory);
   survey_limits(root, inventory);
   survey_gpus(root, nvml.get(), std::getenv("CUDA_VISIBLE_DEVICES"), inventory);
+  survey_nics(root, inventory);
   survey_cxl(root, inventory);
   find_high_bandwidth_nodes(inventory);
   if (const auto found = with_bmc ? BmcReader(root).read_before() : std::nullopt) inventory.bmc = found->bmc;
@@ -56,6 +57,13 @@ Inventory survey_memory() {
   Inventory inventory;
   survey_nodes(Root(), inventory);
   survey_limits(Root(), inventory);
+  return inventory;
+}
+
+Inventory survey_network() {
+  Inventory inventory;
+  survey_pci(Root(), inventory);
+  survey_nics(Root(), inventory);
   return inventory;
 }
 

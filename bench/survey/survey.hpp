@@ -26,5 +26,7 @@ Health read_health(const Inventory& inventory);
 
 // Only this machine's nodes and the limits on them, as they are now.
 Inventory survey_memory();
+// Only its bus and its NICs.
+Inventory survey_network();
 
 }  // namespace lanecheck

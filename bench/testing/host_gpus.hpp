@@ -58,6 +58,10 @@ class HostGpus : public Gpus {
   }
   void pin(const std::string& /*gpu*/, Span /*host*/, bool /*writable*/) override { ++pins; }
   void unpin(Span /*host*/) noexcept override { --pins; }
+  Descriptor share(const std::string& gpu, Span /*memory*/) override {
+    if (gpu == "private") throw CellFailure(Cause::no_dma_buf, "the GPU cannot export a dma-buf");
+    return Descriptor(::dup(STDERR_FILENO));
+  }
 
   void fill(const std::string& /*gpu*/, Span memory, Pattern pattern) override {
     kernels().fill(memory.data(), memory.size(), pattern);

@@ -116,6 +116,7 @@ class Saboteur : public Gpus {
   void free(const std::string& gpu, Span memory) override { gpus_->free(gpu, memory); }
   void pin(const std::string& gpu, Span host, bool writable) override { gpus_->pin(gpu, host, writable); }
   void unpin(Span host) noexcept override { gpus_->unpin(host); }
+  Descriptor share(const std::string& gpu, Span memory) override { return gpus_->share(gpu, memory); }
   void fill(const std::string& gpu, Span memory, Pattern pattern) override {
     gpus_->fill(gpu, memory, pattern);
   }

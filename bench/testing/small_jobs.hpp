@@ -28,15 +28,26 @@ inline Inventory small_machine(const std::vector<std::string>& gpus = {}) {
   return inventory;
 }
 
+// With one active port of this name (see host_nics.hpp), beside the first GPU.
+inline Inventory with_nic(Inventory inventory, const std::string& device = "sound") {
+  inventory.nics = {
+      {.gpu = 0, .rdma = RdmaKind::hardware, .rdma_device = device, .ports = {{.state = PortState::active}}}};
+  return inventory;
+}
+
 inline Profile small_profile() {
   Profile profile = load_profile({});
   profile.buffer_limit_kib = 2048;
-  profile.method = {.min_samples = 2, .gpu_window_mib = 1, .gpu_buffer_mib = 4};
+  profile.method = {.min_samples = 2, .min_kept_samples = 20, .gpu_window_mib = 1, .gpu_buffer_mib = 4};
   profile.grid = {.sweep_kib = {4, 2048},
                   .streams = {1, 3},
                   .load_percent = {0, 50},
                   .block_bytes = {256, 65536},
-                  .block_threads = {2}};
+                  .block_threads = {2},
+                  .gpu_subsets = {"all"},
+                  .subset_kib = {64},
+                  .rdma_block_bytes = {256, 65536},
+                  .rdma_queues = {3}};
   profile.ladder = {.copies = 45, .bytes = 25600, .streams = 4, .warmup = 3};
   profile.dram_check_share = 0.005;
   profile.load = {.compute_seconds = 0.02, .steady_seconds = 0.02, .pulse_seconds = 0.02};

@@ -35,7 +35,9 @@ make_userland() {
   mapfile -t names <"$packages"
   debs=$(debian_download "${names[@]}")
   # These serve only the installation scripts, which never run.
-  mapfile -t debs < <(grep -vE '/(debconf|init-system-helpers|openssl)_' <<<"$debs")
+  debs=$(grep -vE '/(debconf|init-system-helpers|openssl)_' <<<"$debs")
+  # libibverbs asks for adduser, for its scripts too, and that would bring twenty packages more.
+  mapfile -t debs < <(printf '%s\n' "$debs" && debian_download_alone ibverbs-providers libibverbs1 libnl-{,route-}3-200)
   debian_unpack "$root" "${debs[@]}"
   link_busybox
   keep_licences

@@ -13,7 +13,7 @@ module_dependencies() {
 check_root_is_complete() {
   local root=$1 file module missing=()
   for file in init usr/bin/{lanecheck,cxl,daxctl,ndctl,lspci,numactl,curl,ipmitool,nvidia-smi} \
-    etc/lanecheck/build.json usr/share/lanecheck/manifest.tsv etc/ssl/certs/ca-certificates.crt; do
+    etc/libibverbs.d/{mlx5,bnxt_re,irdma,rxe}.driver etc/lanecheck/build.json usr/share/lanecheck/manifest.tsv etc/ssl/certs/ca-certificates.crt; do
     [ -e "$root/$file" ] || missing+=("/$file")
   done
   for module in $(listed_modules) $(module_dependencies "$root"); do

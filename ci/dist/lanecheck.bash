@@ -9,9 +9,9 @@ _lanecheck() {
   COMPREPLY=()
 
   if [ "$COMP_CWORD" -eq 1 ]; then
-    choices="run survey plan judge expect render fleet recover --help --version"
+    choices="run survey plan judge expect render fleet recover serve --help --version"
   elif [ "$previous" = --profile ]; then
-    choices="quick standard soak burn emulator"
+    choices="quick standard soak burn emulator ladder matrix stream placement rdma"
   elif [ "$previous" = --format ]; then
     choices="text html csv junit ocp prometheus"
   elif [[ $word == -* ]]; then
@@ -21,6 +21,7 @@ _lanecheck() {
       plan) choices="--json --profile --only --config --prepare --root --topology" ;;
       judge) choices="--config --fresh --out --strict" ;;
       expect) choices="--tolerance" ;;
+      serve) choices="--config" ;;
       render) choices="--format" ;;
       fleet | recover) choices="--out" ;;
     esac

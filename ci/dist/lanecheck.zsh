@@ -2,7 +2,7 @@
 
 local -a battery machine flags
 battery=(
-  '--profile=[the battery]:profile:{_alternative "names:name:(quick standard soak burn emulator)" "files:file:_files"}'
+  '--profile=[the battery]:profile:{_alternative "names:name:(quick standard soak burn emulator ladder matrix stream placement rdma)" "files:file:_files"}'
   '*--only=[only the cells that match]:pattern:'
   '--prepare[set the governor and bring up CXL memory]'
 )
@@ -11,7 +11,7 @@ local config='--config=[settings file]:file:_files' out='--out=[folder to write 
 local strict='--strict[WARN exits with 1]' inputs='*:file:_files'
 
 if ((CURRENT == 2)); then
-  compadd -- run survey plan judge expect render fleet recover --help --version
+  compadd -- run survey plan judge expect render fleet recover serve --help --version
   return
 fi
 case $words[2] in
@@ -20,6 +20,7 @@ case $words[2] in
   plan) flags=($battery $machine $config) ;;
   judge) flags=($config '--fresh[drop the expectations in the report]' $out $strict $inputs) ;;
   expect) flags=('--tolerance=[allowed shortfall]:percent:' $inputs) ;;
+  serve) flags=($config) ;;
   render) flags=('--format=[output format]:format:(text html csv junit ocp prometheus)' $inputs) ;;
   fleet | recover) flags=($out $inputs) ;;
 esac

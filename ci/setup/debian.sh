@@ -57,6 +57,15 @@ debian_download() {
   awk -v folder="$DEBIAN_ARCHIVES" '{ print folder "/" $0 }' <<<"$names" | LC_ALL=C sort
 }
 
+# debian_download_alone PACKAGE...: the same, without what they depend on.
+debian_download_alone() (
+  debian_index
+  cd "$DEBIAN_ARCHIVES" || exit
+  names=$(cd "$DEBIAN_STATE/empty" && debian_apt apt-get download --print-uris -qq "$@" | cut -d' ' -f2)
+  quietly debian_apt flock "$DEBIAN_ARCHIVES.lock" apt-get download "$@" || die "could not download $*"
+  awk -v folder="$DEBIAN_ARCHIVES" '{ print folder "/" $0 }' <<<"$names"
+)
+
 # debian_unpack ROOT DEB...: the packages' files, without running their scripts.
 debian_unpack() {
   local root=$1 deb folder

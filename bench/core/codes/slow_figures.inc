@@ -10,6 +10,11 @@ LANECHECK_CODE(gpu_arithmetic_slow, WARN, "The GPU's matrix arithmetic is slow f
     "Check its power limit and temperature, and that its clocks are not locked; then replace it.")
 LANECHECK_CODE(nvlink_slow, WARN, "Peer copies over this GPU's NVLinks are slow, though the links are up.",
     "Read the counters with nvidia-smi nvlink -e, and reseat the GPU or its bridges.")
+LANECHECK_CODE(nic_slow, WARN, "The NIC moves less than its port's rate and its PCIe route allow, or than "
+    "alike NICs do.", "Compare its firmware and settings with a good one's, then swap the two.")
+LANECHECK_CODE(cable_slow, WARN, "RDMA to the partner is slow, and no figure puts that down to this machine.",
+    "Read the partner's own loopback figures. If they are good, swap the cable, then the switch port; check "
+    "the MTU and flow control.")
 LANECHECK_CODE(memory_slow, WARN, "A slow column: this memory is slow for GPUs or CPUs that are fast "
     "elsewhere.",
     "Check this memory's DIMMs, and the firmware's memory speed, interleaving and power settings.")

@@ -56,15 +56,18 @@ std::optional<std::string> unsteadiness(const Figure& figure) {
                      format_figure(*worst), figure.result->unit, format_figure(figure.value));
 }
 
-// One finding for each GPU, or for each memory under CPU tests.
+// One finding for each GPU or NIC, or for each memory under CPU tests.
 void report_unsteady(Inquiry& inquiry, const Figures& figures) {
   std::map<std::string, Defect*> by_part;
   for (const auto& figure : figures) {
-    const auto text = figure.judgement <= Judgement::pass ? unsteadiness(figure) : std::nullopt;
+    const bool is_of_hardware = figure.test.shape != Shape::nic || !runs_in_software(figure);
+    const auto text =
+        figure.judgement <= Judgement::pass && is_of_hardware ? unsteadiness(figure) : std::nullopt;
     if (!text) continue;
     const Route memory = named_in(inquiry.parts, figure.cell(), PartKind::memory);
     Subject part =
         figure.cell().gpus.empty() ? subject_of(memory, " and ") : inquiry.parts.gpus(figure.cell().gpus);
+    if (const Part* nic = inquiry.parts.find(PartKind::nic, figure.cell().nic)) part = *nic;
     Defect*& finding = by_part[part.label];
     if (finding == nullptr) {
       finding = &inquiry.add(codes::figure_unsteady, std::move(part), *text + ".");

@@ -229,19 +229,20 @@ class SlowFigures {
                    const std::deque<Defect>& stated) const {
     const Part& part = *charge.parts[0];
     if (charge.parts.size() > 1) defect.message += " No figure tells these parts apart.";
-    if (part.kind == PartKind::gpu || part.kind == PartKind::expander)
+    if (part.kind == PartKind::gpu || part.kind == PartKind::expander || part.kind == PartKind::nic)
       defect.message += fmt::format(" Its {}.", inquiry_.links.describe(part.address));
     for (const auto& other : stated) {
       if (other.severity != Severity::info && std::ranges::count(other.part_ids, part.ids[0]) > 0)
         defect.evidence.push_back(fmt::format("{}: {}", other.code, other.message));
     }
-    // The GPUs below a shared part could each be slow instead, so they stay named.
+    // The cards below a shared part could each be slow instead, so they stay named.
     if (part.kind != PartKind::uplink && part.kind != PartKind::root_complex &&
         part.kind != PartKind::nvswitch)
       return;
     for (const auto i : charge.symptoms) {
       for (const Part* below : suspects[i]) {
-        if (below->gpu != nullptr && std::ranges::count(defect.part_ids, below->ids[0]) == 0)
+        if ((below->gpu != nullptr || below->nic != nullptr) &&
+            std::ranges::count(defect.part_ids, below->ids[0]) == 0)
           defect.part_ids.push_back(below->ids[0]);
       }
     }

@@ -43,14 +43,13 @@ void blame_rate(Inquiry& inquiry, const Figures& figures, const Burned& gpu, dou
     return share >= limits.warn * share_left_in_burn(defect, inquiry.parts.find(PartKind::gpu_cores, name),
                                                      gpu, figures);
   });
-  Defect* finding =
-      explains != inquiry.defects.end() ? &*explains : inquiry.find(codes::gpu_slow_in_burn, name);
-  if (finding != nullptr) finding->evidence.push_back(text);
-  if (finding == nullptr)
-    finding = &inquiry.add(codes::gpu_slow_in_burn, inquiry.parts.gpus({gpu.trace.gpu}), text);
-  finding->severity = std::min(finding->severity, share < limits.fail ? Severity::fail : Severity::warn);
-  if (std::ranges::count(finding->cells, gpu.result.cell.id) == 0)
-    finding->cells.push_back(gpu.result.cell.id);
+  const bool is_explained = explains != inquiry.defects.end();
+  if (is_explained) explains->take(gpu.result.cell, text);
+  Defect& finding = is_explained
+                        ? *explains
+                        : inquiry.add_cell(codes::gpu_slow_in_burn, inquiry.parts.gpus({gpu.trace.gpu}),
+                                           gpu.result.cell, text);
+  finding.severity = std::min(finding.severity, share < limits.fail ? Severity::fail : Severity::warn);
 }
 
 }  // namespace

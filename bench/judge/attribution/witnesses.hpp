@@ -20,21 +20,31 @@ class Witnesses {
       if ((is_mixed && is_member) || (part->kind == PartKind::socket_link && figure.test.is_a_total()))
         continue;
       offer(part, figure.test.name, merit(figure, value));
-      if (flow.gpu == nullptr && part->kind == PartKind::memory && !figure.is_latency())
+      if (flow.nic != nullptr && part->kind != PartKind::cable)
+        offer(part, any_rdma_like(figure), merit(figure, value));
+      if (flow.by_cpus() && part->kind == PartKind::memory && !figure.is_latency())
         offer(part, any_cpu_test, value);
     }
   }
 
   bool clear(const Part* part, const Figure& slow, const Flow& flow, double value) const {
-    // DRAM that gives the CPUs more than a GPU asks for is not what holds the GPU back.
-    const bool gpu_on_dram = slow.test.shape == Shape::gpu_and_memory && !slow.is_latency() &&
-                             flow.target != nullptr && flow.target->kind == MemoryKind::dram;
+    // DRAM that gives the CPUs more than a card asks for is not what holds the card back.
+    const bool card_on_dram = (slow.test.shape == Shape::gpu_and_memory || flow.nic != nullptr) &&
+                              !slow.is_latency() && flow.target != nullptr &&
+                              flow.target->kind == MemoryKind::dram;
     return beats(part, slow.test.name, merit(slow, value)) ||
-           (gpu_on_dram && beats(part, any_cpu_test, value));
+           (card_on_dram && beats(part, any_cpu_test, value)) ||
+           (flow.nic != nullptr && beats(part, any_rdma_like(slow), merit(slow, value)));
   }
 
  private:
   static constexpr std::string_view any_cpu_test{};
+
+  // Loopback bears witness for the same transfer to a partner.
+  static std::string_view any_rdma_like(const Figure& figure) {
+    if (figure.is_latency()) return "any RDMA latency";
+    return figure.test.traffic == Traffic::reads ? "any RDMA read" : "any RDMA write";
+  }
 
   static double merit(const Figure& figure, double value) { return figure.is_latency() ? 1 / value : value; }
 

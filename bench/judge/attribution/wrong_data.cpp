@@ -26,8 +26,10 @@ Route holders_of(const Parts& parts, const Result& result) {
   Route holders = result.cause == Cause::poison ? Route{} : named_in(parts, result.cell, PartKind::gpu);
   for (const Flow& flow : flows_of(parts, result)) {
     for (const Part* part : flow.route) {
-      const bool holds =
-          part->kind == PartKind::expander || (part->target != nullptr && part->target->devices.empty());
+      const bool holds = part->kind == PartKind::expander ||
+                         (result.cause == Cause::corrupt &&
+                          (part->kind == PartKind::nic || part->kind == PartKind::cable)) ||
+                         (part->target != nullptr && part->target->devices.empty());
       if (holds && std::ranges::count(holders, part) == 0) holders.push_back(part);
     }
   }

@@ -10,6 +10,10 @@ Capacity gpu_link(const Links& links, const LinkState* link, const TestInfo& tes
 Capacity gpu_memory(const Inventory& inventory, const Gpu& gpu);
 Capacity gpu_cores(const Gpu& gpu, const Result& result);
 Capacity nvlinks(const Report& report, const Gpu& gpu, const Gpu& peer, const TestInfo& test);
+// Any PCIe link that a NIC's traffic passes.
+Capacity nic_link(const Parts& parts, const LinkState* link, const Figure& figure);
+Capacity nic(const Parts& parts, const LinkState* link, const Figure& figure);
+Capacity cable(const Parts& parts, const Figure& figure);
 // `model` is null for an unknown CPU.
 Capacity cpus(const Inventory& inventory, const CpuModel* model, const Figure& figure, const Flow& flow);
 Capacity socket_link(const Inventory& inventory, const CpuModel* model, Traffic traffic, const Flow& flow);

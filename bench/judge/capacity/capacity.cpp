@@ -42,10 +42,10 @@ Capacity Capacities::memory_side(const Figure& figure, const Flow& flow) {
   const Target& target = *flow.target;
   Capacity capacity = of_memory(target, figure.test.traffic);
   capacity.limit = figure.test.cacheable ? unbounded : capacity.limit * thresholds::cache_slack;
-  const bool outruns_a_gpu =
+  const bool outruns_a_card =
       (target.kind == MemoryKind::dram || target.kind == MemoryKind::hbm) && target.nodes.size() <= 1;
-  if (flow.gpu != nullptr && capacity.rough) capacity.expected.reset();
-  capacity.unknown = !capacity.expected && (flow.gpu == nullptr || !outruns_a_gpu);
+  if (!flow.by_cpus() && capacity.rough) capacity.expected.reset();
+  capacity.unknown = !capacity.expected && (flow.by_cpus() || !outruns_a_card);
   return capacity;
 }
 
@@ -55,6 +55,7 @@ Capacity Capacities::of(const Part& part, const Figure& figure, const Flow& flow
   };
   switch (part.kind) {
     case PartKind::gpu:
+      if (flow.nic != nullptr) return nic_link(parts, part.link, figure);
       return gpu_link(parts.links, part.link, figure.test, flow);
     case PartKind::gpu_memory:
       return gpu_memory(parts.report.inventory, *part.gpu);
@@ -62,7 +63,13 @@ Capacity Capacities::of(const Part& part, const Figure& figure, const Flow& flow
       return gpu_cores(*part.gpu, *figure.result);
     case PartKind::nvlinks:
       return nvlinks(parts.report, *part.gpu, part.gpu == flow.gpu ? *flow.peer : *flow.gpu, figure.test);
+    case PartKind::nic:
+      return nic(parts, part.link, figure);
+    case PartKind::cable:
+      return cable(parts, figure);
     case PartKind::uplink:
+      if (flow.nic != nullptr && (is_below(flow.gpu) || !part.link->nics.empty()))
+        return nic_link(parts, part.link, figure);
       if (is_below(flow.gpu) || is_below(flow.peer))
         return gpu_link(parts.links, part.link, figure.test, flow);
       [[fallthrough]];
@@ -77,7 +84,6 @@ Capacity Capacities::of(const Part& part, const Figure& figure, const Flow& flow
     case PartKind::nvswitch:
     case PartKind::root_complex:
     case PartKind::dimm:
-    case PartKind::nic:
     case PartKind::drive:
     case PartKind::card:
       break;
@@ -102,6 +108,10 @@ const Code& code_if_slow(const Part& part) {
       return codes::cxl_slow;
     case PartKind::uplink:
       return codes::uplink_slow;
+    case PartKind::nic:
+      return codes::nic_slow;
+    case PartKind::cable:
+      return codes::cable_slow;
     case PartKind::cpus:
       return codes::cpus_slow;
     case PartKind::socket_link:

@@ -25,7 +25,7 @@ int dies_under(const Cpu& cpu, const CpuModel& model, double threads) {
 }  // namespace
 
 Capacity cpus(const Inventory& inventory, const CpuModel* model, const Figure& figure, const Flow& flow) {
-  const double threads = figure.threads();
+  const double threads = figure.threads() / static_cast<double>(figure.flows.size());
   if (threads < 1 || flow.target == nullptr || figure.is_latency()) return {};
   const auto each = [&](const Shares& shares) {
     return expectation_from(ExpectationSource::physics, fmt::format("{:g} threads", threads), threads,
@@ -51,7 +51,7 @@ Capacity socket_link(const Inventory& inventory, const CpuModel* model, Traffic 
   const int sockets = inventory.cpu.sockets;
   double links = sockets <= 2 ? model->links : (sockets <= 4 ? 1 : 0.5);
   // Where a socket is several nodes, each node's cores may have only their part of the links.
-  if (flow.gpu == nullptr) links /= std::max(1.0, 1.0 * count_cpu_nodes(inventory) / std::max(sockets, 1));
+  if (flow.by_cpus()) links /= std::max(1.0, 1.0 * count_cpu_nodes(inventory) / std::max(sockets, 1));
   return {expectation_from(
       ExpectationSource::physics, fmt::format("{:.2g} socket links of {}", links, model->family),
       links * model->link_gb_s,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.hpp"
 #include "judge/expectations/groups.hpp"
@@ -25,7 +26,7 @@ std::optional<Expectation> expected_by_physics(Capacities& capacities, Figure& f
   std::optional<Expectation> expected;
   if (figure.is_latency()) {
     const double least =
-        figure.flow().gpu != nullptr ? thresholds::least_gpu_latency : thresholds::least_cpu_latency;
+        figure.flow().by_cpus() ? thresholds::least_cpu_latency : thresholds::least_gpu_latency;
     if (figure.possible() && figure.value < least && !figure.test.cacheable &&
         figure.flow().target != nullptr)
       figure.rule_out(least, "only a cache answers sooner");
@@ -33,9 +34,16 @@ std::optional<Expectation> expected_by_physics(Capacities& capacities, Figure& f
   } else {
     Capacity all{.limit = 0};
     for (const Flow& flow : figure.flows) {
-      const double others = all.limit;
-      all = capacities.least_on_route(figure, flow);
-      all.limit += others;
+      const Capacity others = std::exchange(all, capacities.least_on_route(figure, flow));
+      all.limit += others.limit;
+      if (all.expected && others.expected)
+        all.expected = narrower(std::move(*all.expected), *others.expected);
+    }
+    // All sockets move as much as each other, so the slowest sets the pace.
+    if (figure.test.shape == Shape::cpu_group && all.expected) {
+      const auto sockets = static_cast<double>(figure.flows.size());
+      all.expected->value *= sockets;
+      all.expected->warn_at = all.expected->warn_at.value_or(0) * sockets;
     }
     if (figure.possible() && figure.value > all.limit) figure.rule_out(all.limit, all.limit_basis);
     if (!figure.test.is_a_total()) expected = std::move(all.expected);
@@ -112,6 +120,7 @@ std::vector<Figure> judge_figures(Capacities& capacities) {
   for (std::size_t i = 0; i < figures.size(); ++i) {
     Figure& figure = figures[i];
     if (hold_to_settings(report.settings.expect, figure)) continue;
+    if (figure.test.shape == Shape::nic && runs_in_software(figure)) continue;
     if (figure.test.shape == Shape::gpu_group) {
       hold_group(capacities, figures, figure);
     } else if (figure.test.shape == Shape::gpu_mesh) {

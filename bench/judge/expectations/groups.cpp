@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "core/topology.hpp"
+#include "judge/expectations/expectations.hpp"
 
 namespace lanecheck::judging {
 namespace {
@@ -131,11 +132,16 @@ void hold_group(Capacities& capacities, const std::vector<Figure>& figures, Figu
     for (const auto& seat : forecast.seats) alone += seat.alone;
     shares = {shares.typical, std::min(shares.warn, thresholds::hidden_path_shared * alone / forecast.total)};
   }
-  group.hold_to(expectation_from(ExpectationSource::physics,
-                                 forecast.full.empty()
-                                     ? "each GPU's figure alone"
-                                     : "each GPU's figure alone, limited by what they share",
-                                 forecast.total, shares));
+  Expectation together =
+      expectation_from(ExpectationSource::physics,
+                       forecast.full.empty() ? "each GPU's figure alone"
+                                             : "each GPU's figure alone, limited by what they share",
+                       forecast.total, shares);
+  if (!group.test.is_plain()) {
+    if (auto loose = loosely(capacities, group, std::move(together))) group.hold_to(std::move(*loose));
+    return;
+  }
+  group.hold_to(std::move(together));
 
   const auto usual = usual_ratio(forecast.seats);
   if (usual) {

@@ -15,6 +15,11 @@ Expectation usual(std::string basis, const Shares& shares, double reference = 1)
 
 std::optional<Expectation> usual_latency(const Capacities& capacities, const Figure& figure) {
   const Flow& flow = figure.flow();
+  if (flow.nic != nullptr) {
+    return figure.cell().far_memory.empty()
+               ? usual("usual for RDMA", thresholds::rdma_latency)
+               : usual("usual for RDMA to a partner", thresholds::rdma_far_latency);
+  }
   if (flow.peer != nullptr) {
     return flow.over_nvlink ? usual("usual over NVLink", thresholds::nvlink_latency)
                             : usual("usual between peers on PCIe", thresholds::pcie_peer_latency);
@@ -45,7 +50,7 @@ std::optional<Expectation> far_latency(const Capacities& capacities, const Figur
   const Inventory& inventory = capacities.parts.report.inventory;
   const CpuModel* cpu = capacities.dram.cpu;
   const Flow& flow = figure.flow();
-  if (cpu == nullptr || cpu->far_ns == 0 || inventory.system.virtual_machine || flow.gpu != nullptr ||
+  if (cpu == nullptr || cpu->far_ns == 0 || inventory.system.virtual_machine || !flow.by_cpus() ||
       flow.locality != Locality::remote || flow.target->kind != MemoryKind::dram)
     return std::nullopt;
   const double hops = inventory.cpu.sockets > 2 ? 1.5 : 1;

@@ -28,13 +28,16 @@ double of_copies(const Figure& figure, const Shares& route, Side side) {
   if (figure.cell().point == point::pageable) gb_s = std::min(gb_s, thresholds::pageable_copy.*side);
   const Shares& cost =
       figure.cell().point == point::fresh ? thresholds::allocation_cost : thresholds::copy_cost;
-  return with_cost(gb_s, parameter_of(figure, "bytes", GiB), cost.*side);
+  // The GPUs of a group pay that cost side by side.
+  return with_cost(gb_s, parameter_of(figure, "bytes", GiB) * static_cast<double>(figure.flows.size()),
+                   cost.*side);
 }
 
 double of_blocks(const Figure& figure, const Shares& route, const Shares& latency, Side side) {
   const double each = with_cost(thresholds::block_thread.*side, parameter_of(figure, "bytes", 1),
                                 latency.*side * thresholds::block_wait.*side);
-  return std::min(each * std::max(figure.threads(), 1.0), route.*side * thresholds::blocks_on_route.*side);
+  return std::min(each * std::max(parameter_of(figure, parameter::queues, figure.threads()), 1.0),
+                  route.*side * thresholds::blocks_on_route.*side);
 }
 
 // By Little's law: the probe waits for what the other cores have asked for.
@@ -50,10 +53,10 @@ double of_queue(Capacities& capacities, const Figure& figure, const Shares& idle
 }  // namespace
 
 std::optional<Expectation> loosely(Capacities& capacities, const Figure& figure, Expectation plain) {
-  if (figure.flow().target == nullptr) return std::nullopt;
+  if (figure.flow().target == nullptr && figure.flow().nic == nullptr) return std::nullopt;
   const Shares route = sides_of(plain);
   const auto limit = [&](Side side) {
-    switch (figure.test.basis) {
+    switch (figure.cell().point.starts_with(point::unpinned) ? Basis::contended : figure.test.basis) {
       case Basis::part_route:
         return route.*side * thresholds::part_route.*side;
       case Basis::contended:

@@ -40,10 +40,11 @@ std::pair<int, std::size_t> way_of(const Inventory& inventory, const Flow& flow)
   return {is_listed ? from->distances[position] : 0, flow.route.size()};
 }
 
-// What the links of its GPUs should carry. A GPU's own memory has none.
+// What the links of its GPUs or its NIC should carry. A GPU's own memory has none.
 double breadth_of(const Parts& parts, const Figure& figure) {
   const Flow& flow = figure.flow();
-  if (flow.over_nvlink) return figure.is_latency() ? 1 : std::max(figure.capacity, 1.0);
+  if (flow.over_nvlink || flow.nic != nullptr)
+    return figure.is_latency() ? 1 : std::max(figure.capacity, 1.0);
   if (flow.gpu == nullptr || figure.test.shape == Shape::one_gpu) return 1;
   const auto rate = [&](const Gpu* gpu) { return std::max(parts.links.path(gpu->pci).payload_gb_s(), 1.0); };
   return std::min(rate(flow.gpu), rate(flow.peer != nullptr ? flow.peer : flow.gpu));
@@ -54,15 +55,20 @@ const Shares& sibling_shares(const Figure& figure) {
   if (figure.is_latency()) return thresholds::sibling_latency;
   if (figure.test.quantity == Quantity::arithmetic) return thresholds::sibling_arithmetic;
   if (figure.flow().over_nvlink) return thresholds::sibling;
+  if (figure.flow().nic != nullptr && figure.flow().target == nullptr) return thresholds::loose_sibling;
   const bool is_duplex = figure.test.shape == Shape::gpu_and_memory && figure.test.traffic == Traffic::both;
   const bool is_straight =
       figure.flow().locality == Locality::local && figure.flow().peer == nullptr && !is_duplex;
   return is_straight ? thresholds::sibling : thresholds::loose_sibling;
 }
 
+bool is_soft_roce(const Figure& figure) {
+  return figure.test.shape == Shape::nic && runs_in_software(figure);
+}
+
 bool has_single_target(const Figure& figure) {
   return figure.possible() && figure.test.is_plain() && figure.test.shape != Shape::gpu_group &&
-         figure.flow().target != nullptr && figure.flow().target->nodes.size() <= 1;
+         !is_soft_roce(figure) && figure.flow().target != nullptr && figure.flow().target->nodes.size() <= 1;
 }
 
 bool better(const Figure& a, const Figure& b) {
@@ -82,8 +88,7 @@ Expectation against_local(Capacities& capacities, const Figure& figure, double l
   const auto link = std::ranges::find(flow.route, PartKind::socket_link, &Part::kind);
   const auto carried = link != flow.route.end() ? capacities.of(**link, figure, flow).expected : std::nullopt;
   if (!carried) return share_of_it(remote_shares(figure));
-  return narrower(share_of_it(flow.gpu != nullptr ? thresholds::gpu_remote : thresholds::cpu_over_link),
-                  *carried);
+  return narrower(share_of_it(flow.by_cpus() ? thresholds::cpu_over_link : thresholds::gpu_remote), *carried);
 }
 
 // The median of the others, leaning to the better: so half of them can be slow and still be found.
@@ -122,15 +127,16 @@ void hold_family(std::map<double, std::vector<Figure*>>& by_breadth) {
 
 const Shares& remote_shares(const Figure& figure) {
   if (figure.is_latency()) return thresholds::remote_latency;
-  if (figure.flow().gpu != nullptr) return thresholds::gpu_remote;
+  if (!figure.flow().by_cpus()) return thresholds::gpu_remote;
   return figure.flow().locality == Locality::nearby ? thresholds::cpu_nearby : thresholds::cpu_remote;
 }
 
 std::vector<std::optional<Expectation>> expected_from_local(Capacities& capacities,
                                                             const std::vector<Figure>& figures) {
-  // The best local figure of each test on each target, and of each GPU or node's threads on DRAM.
+  // The best local figure of each test on each target, and of each GPU, NIC or node's threads on DRAM.
   std::map<std::pair<std::string_view, std::string>, double> best;
   const auto actor = [](const Figure& figure) {
+    if (figure.flow().nic != nullptr) return figure.cell().nic;
     return figure.flow().gpu != nullptr ? gpu_name(figure.flow().gpu->index)
                                         : fmt::format("cpus{}", figure.flow().from_node.value_or(-1));
   };
@@ -165,19 +171,21 @@ std::vector<std::optional<Expectation>> expected_from_local(Capacities& capaciti
 
 void hold_to_siblings(const Parts& parts, std::vector<Figure>& figures) {
   std::map<const Target*, std::string> memories{{nullptr, ""}};
-  const auto model = [](const Gpu* gpu) { return gpu != nullptr ? std::string_view(gpu->model) : ""; };
+  const auto model = [](const auto* card) { return card != nullptr ? std::string_view(card->model) : ""; };
   const auto likeness = [&](const Figure& figure) {
     const Flow& flow = figure.flow();
     const auto [memory, is_new] = memories.try_emplace(flow.target);
     if (is_new) memory->second = description(parts, *flow.target);
     return std::tuple(figure.test.name, flow.locality, flow.over_nvlink, model(flow.gpu), model(flow.peer),
-                      std::string_view(memory->second), way_of(parts.report.inventory, flow),
+                      model(flow.nic), std::string_view(memory->second), way_of(parts.report.inventory, flow),
                       metric_of(*figure.result, metric::threads));
   };
   std::map<decltype(likeness(figures[0])), std::map<double, std::vector<Figure*>>> families;
   for (auto& figure : figures) {
-    const bool comparable =
-        figure.cell().targets.empty() ? figure.flow().gpu != nullptr : has_single_target(figure);
+    const bool to_a_partners_dram =
+        figure.cell().parameters.contains(parameter::beside_partners_nic) && !is_soft_roce(figure);
+    const bool comparable = figure.cell().targets.empty() ? figure.flow().gpu != nullptr || to_a_partners_dram
+                                                          : has_single_target(figure);
     const bool has_known_path = detail_of(*figure.result, detail::path) != detail::path_unknown;
     if (comparable && has_known_path && figure.possible() && figure.test.is_plain())
       families[likeness(figure)][breadth_of(parts, figure)].push_back(&figure);

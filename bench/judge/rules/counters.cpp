@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include <cmath>
@@ -11,51 +10,12 @@
 #include "judge/facts/counters.hpp"
 #include "judge/figure.hpp"
 #include "judge/rules.hpp"
+#include "judge/tallies.hpp"
 
 namespace lanecheck::judging::counters_rule {
 namespace {
 
 using enum Effect;
-
-struct Tally {
-  std::optional<std::uint64_t> before;
-  std::uint64_t after = 0;
-  std::uint64_t in_cells = 0;
-  double seconds = 0;       // of the cells in which it rose
-  double burst_rate = 0;    // a second, in the worst round or attempt
-  double most_at_once = 0;  // in one round or attempt
-  std::vector<std::string> cells;
-
-  // One that fell was reset, and has counted from zero since.
-  std::uint64_t risen() const {
-    return std::max(in_cells, before ? after - (after >= *before ? *before : 0) : 0);
-  }
-};
-
-std::map<std::pair<CounterKind, std::string>, Tally> tally_counters(const Report& report) {
-  std::map<std::pair<CounterKind, std::string>, Tally> tallies;
-  for (const auto& counter : report.health_before.counters)
-    tallies[{counter.kind, counter.part}].before = counter.count;
-  for (const auto& counter : report.health_after.counters)
-    tallies[{counter.kind, counter.part}].after = counter.count;
-  for (const auto& result : report.results) {
-    for (const auto& counter : result.telemetry.risen) {
-      Tally& tally = tallies[{counter.kind, counter.part}];
-      tally.in_cells += counter.count;
-      tally.seconds += as_saved(result.telemetry.seconds.value_or(result.seconds));
-      const auto worst = [&](const char* key) { return as_saved(metric_of(result, key).value_or(0)); };
-      if (counter.count >= static_cast<std::uint64_t>(thresholds::link_errors_fail_count) &&
-          worst(metric::worst_link_errors) >= thresholds::link_errors_fail_count)
-        tally.burst_rate = std::max(tally.burst_rate, worst(metric::worst_link_error_rate));
-      const auto count = static_cast<double>(counter.count);
-      tally.most_at_once =
-          std::max(tally.most_at_once,
-                   result.telemetry.seconds ? std::min(count, worst(metric::worst_link_errors)) : count);
-      tally.cells.push_back(result.cell.id);
-    }
-  }
-  return tallies;
-}
 
 // Errors counted at a port are those of the link below it.
 std::string lower_end(const Inventory& inventory, const std::string& address) {

@@ -14,15 +14,6 @@
 namespace lanecheck::judging::full_load_rule {
 namespace {
 
-// Adds the cell to the part's finding, which it makes if there is none.
-void report(Inquiry& inquiry, const Code& code, const Subject& part, const Result& result,
-            const std::string& text) {
-  Defect* finding = inquiry.find(code, part.ids[0]);
-  if (finding != nullptr) finding->evidence.push_back(text);
-  if (finding == nullptr) finding = &inquiry.add(code, part, text);
-  if (std::ranges::count(finding->cells, result.cell.id) == 0) finding->cells.push_back(result.cell.id);
-}
-
 Subject culprit_of(const Inquiry& inquiry, const Result& result) {
   if (const Part* gpu = inquiry.parts.find(PartKind::gpu, detail_of(result, detail::gpu))) return *gpu;
   const auto is_named = [cpu = detail_of(result, detail::cpu)](int number) {
@@ -46,8 +37,8 @@ void examine_ending(Inquiry& inquiry, const Result& result) {
     if (result.cause == Cause::hang) code = &codes::load_hang;
   }
   if (code != nullptr)
-    report(inquiry, *code, culprit_of(inquiry, result), result,
-           fmt::format("In {}, {}.", result.cell.id, result.reason));
+    inquiry.add_cell(*code, culprit_of(inquiry, result), result.cell,
+                     fmt::format("In {}, {}.", result.cell.id, result.reason));
 }
 
 void examine_power(Inquiry& inquiry, const std::vector<const Result*>& results) {
@@ -86,9 +77,9 @@ void examine_heat(Inquiry& inquiry, const Burned& gpu, std::optional<int> GpuSam
   if (own < thresholds::least_hot_c || own <= usual + thresholds::hotter_than_siblings_c) return;
   const Subject part = inquiry.parts.gpus({gpu.trace.gpu});
   const bool ended_it = inquiry.find(codes::gpu_overheated, part.ids[0]) != nullptr;
-  report(inquiry, ended_it ? codes::gpu_overheated : codes::gpu_hot, part, gpu.result,
-         fmt::format("In {}, {} reached {} C, and its siblings about {} C.", gpu.result.cell.id, what, own,
-                     usual));
+  inquiry.add_cell(ended_it ? codes::gpu_overheated : codes::gpu_hot, part, gpu.result.cell,
+                   fmt::format("In {}, {} reached {} C, and its siblings about {} C.", gpu.result.cell.id,
+                               what, own, usual));
 }
 
 }  // namespace

@@ -49,6 +49,18 @@ Reading reading_of(IncidentKind kind) {
       return {codes::network_problem, "A problem with the network"};
     case IncidentKind::clock_set:
       return {codes::clock_set, "The machine's clock was wrong"};
+    case IncidentKind::rdma_failed:
+      return {codes::rdma_failed, "RDMA could not be tested"};
+    case IncidentKind::not_paired:
+      return {codes::not_paired, "No pair names this machine"};
+    case IncidentKind::partner_absent:
+      return {codes::partner_absent, "The partner never came"};
+    case IncidentKind::partner_lost:
+      return {codes::partner_lost, "The partner was lost"};
+    case IncidentKind::wrong_key:
+      return {codes::wrong_key, "The partner was refused"};
+    case IncidentKind::partner_served:
+      return {codes::partner_served, "This machine served"};
     case IncidentKind::interrupted:
       break;
   }

@@ -1,4 +1,4 @@
-// Links that run below what they should, at any hop above a GPU or a CXL device.
+// Links that run below what they should, at any hop above a GPU, a CXL device or a NIC that was tested.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -28,7 +28,7 @@ bool is_bottleneck(const Inquiry& inquiry, const LinkState& uplink) {
   return std::ranges::any_of(inquiry.links.all(), [&](const auto& entry) {
     const Path& path = inquiry.links.path(entry.first);
     return entry.second.is_loaded() && std::ranges::count(path.links, &uplink) > 0 &&
-           path.links[0]->should.gb_s() > uplink.should.gb_s();
+           path.links[0]->useful_gb_s(path.links[0]->should) > uplink.should.gb_s();
   });
 }
 
@@ -52,7 +52,9 @@ std::vector<Complaint> complaints_about(const Inquiry& inquiry, const LinkState&
     return {{&codes::link_degraded, FAIL,
              fmt::format("The link runs at {} and should run at {}.", rate.text(), link.should.text())}};
   }
-  if (link.is_uplink() && !is_bottleneck(inquiry, link)) return {};
+  if (link.is_uplink() ? !is_bottleneck(inquiry, link)
+                       : link.useful_gb_s(link.device_best) <= link.should.gb_s())
+    return {};
 
   std::vector<Complaint> complaints;
   const auto add = [&](const Code& code, const char* confirmed_by) {

@@ -10,7 +10,7 @@ class LeanBattery {
  public:
   explicit LeanBattery(
       const std::string& tests = R"("gpu.h2d.ce", "gpu.local", "gpu.all.h2d", "gpu.p2p.read", "cpu.triad",
-          "gpu.all.p2p", "gpu.memory", "memory.check", "gpu.compute", "burn.steady")") {
+          "gpu.all.p2p", "gpu.memory", "memory.check", "gpu.compute", "burn.steady", "rdma.write", "rdma.far.write")") {
     settings_.run.profile = folder_.write("lean.toml", "name = 'lean'\nversion = 1\ntests = [" + tests + "]");
   }
 

@@ -1,4 +1,4 @@
-// The laws of the verdict, over every fault, every blemish and five kinds of server.
+// The laws of the verdict, over every fault, every blemish and six kinds of server.
 #include <fmt/core.h>
 
 #include <catch2/catch_test_macros.hpp>
@@ -25,6 +25,7 @@ const std::map<std::string, model::Design>& kinds_of_server() {
       {"a virtual machine",
        {.sockets = 1, .gpus = 2, .nvswitch = false, .expanders = 0, .virtual_machine = true}},
       {"CXL with a GPU", {.gpus = 1, .gpus_per_switch = 0, .nvlinks = 0, .nvswitch = false}},
+      {"RDMA NICs", {.gpus = 0, .expanders = 0, .nics = 3, .has_partner = true}},
       {"CXL without a GPU", {.gpus = 0}}};
   return kinds;
 }
@@ -107,7 +108,9 @@ bool one_hides_the_other(const Pair& pair) {
     return glob_matches("uplink_*", trouble.name) || glob_matches("gpu_*_link", trouble.name) ||
            trouble.name == "gpu_slow";
   };
-  return either("gpu_lost") || (either("gpu_miscalculates") && either("gpu_arithmetic_slow")) ||
+  const auto is_of_a_nic = [](const Trouble& trouble) { return trouble.name.starts_with("nic_"); };
+  return either("gpu_lost") || (is_of_a_nic(pair.first) && is_of_a_nic(pair.second)) ||
+         (either("gpu_miscalculates") && either("gpu_arithmetic_slow")) ||
          (either("expander_slow") && either("expander_narrow_link")) ||
          (either("uplink_") && is_of_a_link(pair.first) && is_of_a_link(pair.second));
 }
@@ -218,7 +221,7 @@ TEST_CASE("law: the order of the rules changes nothing", "[.laws]") {
 }
 
 TEST_CASE("law: every test has a basis for an expectation, or a stated reason for none", "[.laws]") {
-  Report sound = run_on(quiet_server({.gpus = 4}), {}, "standard");
+  Report sound = run_on(quiet_server({.gpus = 4, .nics = 2, .has_partner = true}), {}, "standard");
   sound.results.push_back(run_on(quiet_server({.gpus = 4}), {}, "burn").results.back());
   for (const TestInfo& test : all_tests) {
     CAPTURE(test.name);

@@ -8,6 +8,7 @@
 #include <deque>
 #include <thread>
 
+#include "core/statistics.hpp"
 #include "core/topology.hpp"
 #include "measure/cells/cells.hpp"
 #include "measure/gpu/stress.hpp"
@@ -106,19 +107,12 @@ class Burn {
     Measurement measurement = bench_.sample({}, burn).summary();
     for_each_circuit(&Circuit::go_once_round);
     for (GpuLoad& gpu : gpus_) gpu.conclude();
-    for (const auto& [name, rates] : gpu_rates_) measurement.metrics[name] = rates.summary();
+    for (const auto& [name, rates] : gpu_rates_) measurement.metrics[name] = rates.value().value();
     measurement.metrics[metric::threads] = static_cast<double>(stokers_.size());
     return measurement;
   }
 
  private:
-  struct Mean {
-    double sum = 0;
-    double count = 0;
-    void add(double value) { sum += value, ++count; }
-    double summary() const { return sum / count; }
-  };
-
   void share_out(const Target& target, const std::vector<int>& crew) {
     Buffer& buffer = bench_.buffer(target);
     const Span whole = buffer.whole();

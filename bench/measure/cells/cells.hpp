@@ -16,6 +16,8 @@ using CellFunction = Measurement(Workbench&, const Job&);
 #include "core/tests.inc"
 #undef LANECHECK_TEST
 CellFunction gpu_probe;
+// The far end of a pair. It gives no figure; its reason says what it served.
+CellFunction serve_partner;
 
 inline const TestInfo& test_in(const Job& job) { return *find_test(job.cell.test); }
 

@@ -21,7 +21,9 @@ Measurement gpu_all_at_once(Workbench& bench, const Job& job) {
     routes.push_back(host_route(bench, job, direction_in(job), mover, seat));
     names.push_back(has_several_seats ? fmt::format("seat{}", seat) : gpu_name(gpus[seat]));
   }
-  return with_fairness(bandwidth_together(bench, job, routes, names));
+  const auto copy_bytes =
+      job.cell.parameters.contains("bytes") ? std::optional(whole_parameter(job, "bytes")) : std::nullopt;
+  return with_fairness(bandwidth_together(bench, job, routes, names, copy_bytes));
 }
 
 Measurement gpu_noisy(Workbench& bench, const Job& job) {

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "measure/cuda/dma_buf.hpp"
 #include "measure/cuda/flows.hpp"
 #include "measure/cuda/load.hpp"
 
@@ -81,6 +82,10 @@ class CudaGpus final : public Gpus {
 
   // This fails only after an error that ends the worker anyway.
   void unpin(Span host) noexcept override { cudaHostUnregister(host.data()); }
+
+  Descriptor share(const std::string& gpu, Span memory) override {
+    return export_dma_buf(selected(gpu), memory);
+  }
 
   void fill(const std::string& gpu, Span memory, Pattern pattern) override {
     Device& device = selected(gpu);

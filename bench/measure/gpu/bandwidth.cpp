@@ -34,6 +34,15 @@ Batch fit_batch(const Job& job, const std::vector<CopyRoute>& routes, Bytes step
   }
 }
 
+// Small copies share a step, since the device's clock is coarse beside one of them.
+Batch batch_of_copies(const Job& job, const std::vector<CopyRoute>& routes, Bytes copy_bytes, Bytes steps) {
+  constexpr Bytes most_queued = 256;
+  Batch batch{.copy_bytes = copy_bytes,
+              .copies_per_step = std::clamp<Bytes>(4 * MiB / copy_bytes, 1, most_queued / steps)};
+  batch.steps = std::clamp<Bytes>(most_steps(job, routes, batch.step_bytes()), 1, steps);
+  return batch;
+}
+
 double fastest_rate(const std::vector<Timeline>& timelines, const Batch& batch) {
   const double seconds =
       std::ranges::min(timelines, {}, [](const Timeline& timeline) { return timeline.back(); }).back();
@@ -72,12 +81,13 @@ Measurement bandwidth_alone(Workbench& bench, const Job& job, const CopyRoute& r
 }
 
 Measurement bandwidth_together(Workbench& bench, const Job& job, const std::vector<CopyRoute>& routes,
-                               const std::vector<std::string>& names) {
+                               const std::vector<std::string>& names, std::optional<Bytes> copy_bytes) {
   double rate = warm_up(bench, job, routes);
   Bytes steps = steps_together;
   std::vector<std::vector<double>> each(routes.size());
   const auto take = [&](Sampler& sampler) {
-    const Batch batch = fit_batch(job, routes, bytes_in_a_step(rate), steps, steps);
+    const Batch batch = copy_bytes ? batch_of_copies(job, routes, *copy_bytes, steps)
+                                   : fit_batch(job, routes, bytes_in_a_step(rate), steps, steps);
     const auto timelines = transfer(bench, job, routes, batch);
     rate = fastest_rate(timelines, batch);
     const auto slices = rates_while_all_busy(timelines, slices_together);

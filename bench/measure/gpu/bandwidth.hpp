@@ -17,9 +17,10 @@ void add_step_rates(Sampler& sampler, const Timeline& timeline, Bytes step_bytes
 
 Measurement bandwidth_alone(Workbench& bench, const Job& job, const CopyRoute& route);
 
-// The routes' sum while all are busy, with each one's median as the metric of its name.
+// The routes' sum while all are busy, with each one's median as the metric of its name. Given no size,
+// the copies are as large as suits the timing.
 Measurement bandwidth_together(Workbench& bench, const Job& job, const std::vector<CopyRoute>& routes,
-                               const std::vector<std::string>& names);
+                               const std::vector<std::string>& names, std::optional<Bytes> copy_bytes = {});
 
 // Adds the slowest of those metrics over the fastest.
 Measurement with_fairness(Measurement together);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/files.hpp"
 #include "measure/gpu/load_tally.hpp"
 #include "measure/host/mapping.hpp"
 #include "measure/overlap.hpp"
@@ -69,6 +70,8 @@ class Gpus {
   // For every GPU, through this one's context.
   virtual void pin(const std::string& gpu, Span host, bool writable) = 0;
   virtual void unpin(Span host) noexcept = 0;
+  // A dma-buf of whole pages of its own memory, for a NIC.
+  virtual Descriptor share(const std::string& gpu, Span memory) = 0;
 
   // On the GPU's own memory. Sizes are multiples of a word.
   virtual void fill(const std::string& gpu, Span memory, Pattern pattern) = 0;

@@ -6,6 +6,7 @@
 #include "measure/workbench.hpp"
 #include "plan/battery.hpp"
 #include "testing/host_gpus.hpp"
+#include "testing/host_nics.hpp"
 #include "testing/small_jobs.hpp"
 
 namespace lanecheck {
@@ -28,9 +29,11 @@ struct Rig {
 }  // namespace
 
 TEST_CASE("every test of the battery gives a figure") {
-  Inventory inventory = testing::small_machine({"a", "b"});
+  Inventory inventory = testing::with_nic(testing::small_machine({"a", "b"}));
+  testing::HostFabric fabric;
   Rig rig;
-  std::set<std::string> tests;
+  rig.bench.use_nics(std::make_unique<testing::HostNics>(fabric));
+  std::set<std::string> tests{"rdma.far.read", "rdma.far.write", "rdma.far.latency"};  // see partner_test.cpp
   if (inventory.nodes[0].cores.size() < 2) tests.insert({"cpu.loaded", "gpu.noisy.h2d"});
   for (const auto& planned : testing::small_cells(inventory, {})) {
     const Measurement measurement = rig.measure(planned);

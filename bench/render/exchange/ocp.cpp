@@ -74,6 +74,13 @@ Hardware list_hardware(const Inventory& inventory) {
                                            {"serialNumber", gpu.serial},
                                            {"version", gpu.vbios}}));
   }
+  for (const auto& nic : inventory.nics) {
+    add(nic_name(nic.index), known_fields({{"partType", "NIC"},
+                                           {"location", nic.pci},
+                                           {"partNumber", nic.model},
+                                           {"serialNumber", nic.serial},
+                                           {"version", nic.firmware}}));
+  }
   for (const auto& device : inventory.cxl.devices) {
     add(device.pci, known_fields({{"partType", "CXL memory"},
                                   {"location", device.slot},
@@ -138,7 +145,9 @@ Json measurement(const Result& result, double figure, const Hardware& hardware) 
   Json json{{"name", clean_text(result.cell.id)},
             {"value", encode_number(figure)},
             {"unit", clean_text(result.unit)}};
-  if (result.cell.gpus.size() == 1 && hardware.contains(gpu_name(result.cell.gpus[0]))) {
+  if (hardware.contains(result.cell.nic)) {
+    json["hardwareInfoId"] = result.cell.nic;
+  } else if (result.cell.gpus.size() == 1 && hardware.contains(gpu_name(result.cell.gpus[0]))) {
     json["hardwareInfoId"] = gpu_name(result.cell.gpus[0]);
   }
   json["metadata"]["judgement"] = name_of(result.judgement);

@@ -18,8 +18,12 @@ std::string heat_map(const TestResults& test, const ShortNames& names);
 // traces.cpp: each GPU through each burn.
 std::string trace_charts(const Report& report);
 
+// rdma_plots.cpp: a line for each memory, so that DRAM stands beside devdax.
+std::string rdma_grid_charts(const TestResults& test, const ShortNames& names);
+
 // plots.cpp
 std::string curve_charts(const TestResults& test, const ShortNames& names);
+std::string ladder_chart(const TestResults& test, const ShortNames& names);
 std::string percentile_charts(const TestResults& test, const ShortNames& names);
 std::string drift_charts(const Report& report, const ShortNames& names);
 // Every sample of each cell, on one scale.

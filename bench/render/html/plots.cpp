@@ -58,6 +58,25 @@ std::string curve_charts(const TestResults& test, const ShortNames& names) {
   return line_charts(chart);
 }
 
+std::string ladder_chart(const TestResults& test, const ShortNames& names) {
+  Chart chart{.title = std::string(test.info.title),
+              .subtitle = std::string(test.info.name),
+              .x_label = "rung",
+              .y_label = test.results.front()->unit};
+  const Matrix matrix = make_matrix(test, names);
+  for (const auto& row : matrix.rows) {
+    Series series{.name = row.name};
+    for (std::size_t rung = 0; rung < row.cells.size(); ++rung) {
+      const auto x = static_cast<double>(rung);
+      chart.x_ticks[x] = matrix.columns[rung];
+      if (const auto figure = row.cells[rung] != nullptr ? figure_of(*row.cells[rung]) : std::nullopt)
+        series.points.push_back({x, *figure});
+    }
+    if (series.points.size() > 1) chart.series.push_back(std::move(series));
+  }
+  return line_charts(chart);
+}
+
 std::string percentile_charts(const TestResults& test, const ShortNames& names) {
   Chart chart{.title = std::string(test.info.title),
               .subtitle = std::string(test.info.name),
@@ -101,6 +120,7 @@ std::string sample_strips(const TestResults& test, const ShortNames& names) {
   constexpr double strip_height = 40;
   double largest = 0;
   for (const Result* result : test.results) {
+    if (!has_kept_samples(*result)) continue;
     for (const double value : result->values) largest = std::max(largest, value);
   }
   const Scale scale(largest);
@@ -109,7 +129,7 @@ std::string sample_strips(const TestResults& test, const ShortNames& names) {
   std::string strips;
   double y = 0;
   for (const Result* result : test.results) {
-    if (result->values.empty() || !figure_of(*result)) continue;
+    if (!has_kept_samples(*result) || !figure_of(*result)) continue;
     std::string ticks;
     for (std::size_t i = 0; i < result->values.size(); i += 1 + result->values.size() / most_drawn_values) {
       ticks += fmt::format("M{:.1f} {:.0f}v14", place(result->values[i]), y + 19);

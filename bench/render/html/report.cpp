@@ -1,8 +1,6 @@
 // The order of the HTML report, and its first screen.
 #include <fmt/core.h>
 
-#include <functional>
-
 #include "core/text.hpp"
 #include "render/html/figures.hpp"
 #include "render/html/page.hpp"
@@ -103,6 +101,7 @@ std::vector<Section> sections_of(const Report& report) {
   const auto is_idle_latency = [](const TestInfo& test) {
     return test.chapter == Chapter::cpu && test.is_latency();
   };
+  const auto is_ladder = [](const TestInfo& test) { return test.name == test_named("gpu.ladder").name; };
   const auto gallery = [](const std::string& figures) {
     return figures.empty() ? "" : element("div", figures, "gallery");
   };
@@ -116,6 +115,10 @@ std::vector<Section> sections_of(const Report& report) {
       {"gpu", "GPU × memory", maps(Chapter::gpu) + table(together_table(report, names))},
       {"peer", "GPU × GPU", maps(Chapter::peer)},
       {"cpu", "CPU × memory", maps(Chapter::cpu) + table(advertised_table(report, names))},
+      {"rdma", "RDMA",
+       maps(Chapter::nic) + table(rdma_block_table(tests, names)) +
+           gallery(pictures(rdma_grid_charts, in(Chapter::nic_block))) +
+           folded("Every block size and queue count", maps(Chapter::nic_block))},
       {"patterns", "Patterns", table(memory_check_table(report, names))},
       {"load", "Full load",
        maps(Chapter::arithmetic) + tables(burn_tables(report)) + gallery(trace_charts(report))},
@@ -123,8 +126,8 @@ std::vector<Section> sections_of(const Report& report) {
        gallery(pictures(curve_charts, in(Chapter::curve)) + table(saturation_table(report, names)))},
       {"distributions", "Distributions",
        gallery(pictures(percentile_charts, is_idle_latency) +
-               pictures(sample_strips, std::mem_fn(&TestInfo::keeps_samples)))},
-      {"tuning", "Tuning and load", maps(Chapter::habits)},
+               pictures(sample_strips, [](const TestInfo&) { return true; }))},
+      {"tuning", "Tuning and load", gallery(pictures(ladder_chart, is_ladder)) + maps(Chapter::habits)},
       {"blocks", "Blocks",
        table(block_table(tests, names)) + folded("Every block size and thread count", maps(Chapter::block))},
       {"soak", "Soak", gallery(drift_charts(report, names)) + table(drift_table(report, names))},

@@ -74,6 +74,7 @@ std::string figures(const Report& report, const ShortNames& names) {
          section("GPU x GPU", matrices(Chapter::peer)) +
          section("CPU x memory", matrices(Chapter::cpu) + table(percentile_table(report, names)) +
                                      table(advertised_table(report, names))) +
+         section("RDMA", matrices(Chapter::nic) + table(rdma_block_table(tests, names))) +
          section("Patterns", table(memory_check_table(report, names))) +
          section("Full load",
                  matrices(Chapter::arithmetic) +

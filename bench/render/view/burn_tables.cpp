@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "core/statistics.hpp"
 #include "core/telemetry.hpp"
 #include "render/view/tables.hpp"
 
@@ -8,14 +9,9 @@ namespace {
 
 template <class Value>
 std::string settled_text(const Trace& trace, Value value) {
-  double sum = 0;
-  double count = 0;
-  for (const TracePoint& point : later_half(trace)) {
-    const std::optional<double> seen = point.*value;
-    sum += seen.value_or(0);
-    count += seen ? 1 : 0;
-  }
-  return count > 0 ? format_figure(sum / count) : "";
+  Mean mean;
+  for (const TracePoint& point : later_half(trace)) mean.add(point.*value);
+  return figure_text(mean.value());
 }
 
 Table gpu_burn_table(const Result& result) {

@@ -18,7 +18,7 @@ struct CounterInfo {
   CounterKind kind;
   const char* title;
   bool of_gpus;
-  bool of_some_models = false;  // shown only where a GPU has it
+  bool of_some_models = false;  // shown only where a part has it
 };
 
 constexpr auto counter_infos = std::to_array<CounterInfo>({
@@ -28,6 +28,11 @@ constexpr auto counter_infos = std::to_array<CounterInfo>({
     {CounterKind::edac_corrected, "DRAM corrected", false},
     {CounterKind::edac_uncorrected, "DRAM uncorrected", false},
     {CounterKind::cpu_throttle, "CPU throttling", false},
+    {CounterKind::port_downs, "RDMA links down", false, true},
+    {CounterKind::port_integrity_errors, "RDMA integrity errors", false, true},
+    {CounterKind::port_symbol_errors, "RDMA symbol errors", false, true},
+    {CounterKind::port_recoveries, "RDMA link recoveries", false, true},
+    {CounterKind::port_receive_errors, "RDMA damaged packets", false, true},
     {CounterKind::pcie_replay, "GPU PCIe replays", true},
     {CounterKind::ecc_corrected, "GPU ECC corrected", true},
     {CounterKind::ecc_uncorrected, "GPU ECC uncorrected", true},

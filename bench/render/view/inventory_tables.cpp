@@ -181,6 +181,7 @@ Table link_table(const Inventory& inventory, const Links& links) {
   };
   for (const auto& gpu : inventory.gpus) add_path(gpu.pci, gpu_name(gpu.index));
   for (const auto& device : inventory.cxl.devices) add_path(device.pci, "CXL");
+  for (const RdmaPort& port : rdma_ports(inventory)) add_path(card_of(inventory, *port.nic), port.name);
   return without_empty_columns(table);
 }
 
@@ -189,10 +190,9 @@ Table link_table(const Inventory& inventory, const Links& links) {
 std::vector<Table> inventory_tables(const Report& report) {
   const Inventory& inventory = report.inventory;
   const Links links(report);
-  std::vector tables{system_table(inventory),      configuration_table(inventory),
-                     node_table(inventory),        distance_table(inventory),
-                     dimm_table(inventory),        gpu_table(inventory),
-                     link_table(inventory, links), bmc_table(inventory)};
+  std::vector tables{system_table(inventory),   configuration_table(inventory), node_table(inventory),
+                     distance_table(inventory), dimm_table(inventory),          gpu_table(inventory),
+                     nic_table(inventory),      link_table(inventory, links),   bmc_table(inventory)};
   std::ranges::move(cxl_tables(inventory, links), std::back_inserter(tables));
   return tables;
 }

@@ -68,7 +68,7 @@ std::string aside_text(const Result& result) {
   if (const auto loss = metric_of(result, "loss_percent")) return fmt::format("{:+.1f}% on quiet", -*loss);
   if (const auto tail = metric_of(result, "p99")) return "p99 " + format_figure(*tail);
   if (const auto tail = metric_of(result, "p99_ns")) return fmt::format("p99 {} ns", format_figure(*tail));
-  if (test_of(result).keeps_samples && result.stddev) return "sd " + format_figure(*result.stddev);
+  if (has_kept_samples(result) && result.stddev) return "sd " + format_figure(*result.stddev);
   return "";
 }
 

@@ -28,7 +28,7 @@ Table together_table(const Report& report, const ShortNames& names) {
               .note = "Fairness is the slowest flow's figure over the fastest's.",
               .header = {"Cell", "Total", "Judged", "Expected", "Fairness", "Each GPU, in order"}};
   for (const auto& result : report.results) {
-    if (!test_of(result).is_a_total()) continue;
+    if (test_of(result).chapter != Chapter::together) continue;
     const auto each =
         transformed(result.cell.gpus, [&](int gpu) { return figure_text(sent_by(result, gpu)); });
     const auto fairness = metric_of(result, metric::fairness);

@@ -16,6 +16,12 @@ std::vector<Table> inventory_tables(const Report& report);
 // cxl_tables.cpp: devices, regions, dax, and where the capacity went.
 std::vector<Table> cxl_tables(const Inventory& inventory, const Links& links);
 
+// nic_tables.cpp
+Table nic_table(const Inventory& inventory);
+// The port and the memory of a block test: "nic0/node0", "nic0 to far node0".
+std::string rdma_route_text(const Result& result, const ShortNames& names);
+Table rdma_block_table(const std::vector<TestResults>& tests, const ShortNames& names);
+
 // bmc_tables.cpp
 Table bmc_table(const Inventory& inventory);
 Table bmc_event_table(const Report& report);

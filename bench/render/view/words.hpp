@@ -20,6 +20,11 @@ bool fell_short(const Result& result);
 // It fell short, or ended in an error or a timeout.
 bool went_wrong(const Result& result);
 
+// Its values are its samples, and not the rounds of a soak.
+inline bool has_kept_samples(const Result& result) {
+  return !result.values.empty() && !result.metrics.contains(metric::drift_percent);
+}
+
 // "55.3", or with a unit "55.3 GB/s".
 std::string figure_text(std::optional<double> value, std::string_view unit = {});
 // The figure, or the status where there is none.

@@ -59,7 +59,8 @@ PciDevice read_device(const Root& root, const std::string& address, const Invent
 void read_config_spaces(const Root& root, Inventory& inventory) {
   std::set<std::string> wanted;
   for (const PciDevice& device : inventory.pci) {
-    if (!is_nvidia_gpu(device) && device.class_code != cxl_memory_class) continue;
+    const bool does_rdma = is_nic(device) && root.exists(pci_folder(device.address) / "infiniband");
+    if (!is_nvidia_gpu(device) && device.class_code != cxl_memory_class && !does_rdma) continue;
     const PciDevice* step = &device;
     while (step != nullptr && wanted.insert(step->address).second) step = find_pci(inventory, step->parent);
   }

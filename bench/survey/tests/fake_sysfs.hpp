@@ -60,6 +60,12 @@ class FakeSysfs : public TemporaryFolder {
     write_pci(address, "aer_dev_correctable", fmt::format("RxErr {0}\nBadTLP 0\nTOTAL_ERR_COR {0}\n", count));
   }
 
+  fs::path add_card(const std::string& address, const std::string& parent, const char* vendor,
+                    const char* code) {
+    add_pci(address, parent, vendor, code);
+    return pci_folders_.at(address);
+  }
+
  private:
   void add_cpu(int cpu) const {
     const fs::path folder = fmt::format("sys/devices/system/cpu/cpu{}", cpu);

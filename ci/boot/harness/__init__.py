@@ -1,6 +1,7 @@
 """Emulated servers for the boot tests. docs/building.md shows how to write a test with them."""
 
 from .boot_paths import BootPath, Cd, Direct, Pxe, Usb
+from .cable import Cable
 from .cxl import Cxl, Expander, HostBridge, Switch, Window
 from .firmware_variables import boot_entries
 from .guest import Guest
@@ -19,6 +20,7 @@ __all__ = [
     "REPO",
     "UNATTENDED",
     "BootPath",
+    "Cable",
     "Cd",
     "Cxl",
     "Direct",
