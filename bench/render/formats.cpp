@@ -13,6 +13,7 @@ const std::vector<Format>& formats() {
       {.name = "junit", .file_name = "report.junit.xml", .render = render_junit},
       {.name = "ocp", .file_name = "report.ocp.jsonl", .render = render_ocp},
       {.name = "prometheus", .file_name = "report.prom", .render = render_prometheus},
+      {.name = "vendor", .file_name = "report.vendor.html", .render = render_vendor_pages},
   };
   return all;
 }

@@ -21,12 +21,14 @@ std::string format_names();  // "text, html, ..."
 
 // Plain ASCII within 80 columns. The last line, and no other, holds "LANECHECK VERDICT:".
 std::string render_text(const Report& report);
-// The same rules, within 23 lines: with the cursor's line, one 80x24 screen.
+// The same rules, within 23 lines: with the cursor's line, one 80x24 screen. The gravest finding is first.
 std::string render_summary(const Report& report);
 // The text of `lanecheck survey`.
 std::string render_inventory(const Inventory& inventory);
 
 std::string render_html(const Report& report);
+// A printed page for each FAIL.
+std::string render_vendor_pages(const Report& report);
 std::string render_csv(const Report& report);
 std::string render_junit(const Report& report);
 std::string render_ocp(const Report& report);

@@ -13,7 +13,7 @@ _lanecheck() {
   elif [ "$previous" = --profile ]; then
     choices="quick standard soak burn emulator ladder matrix stream placement rdma"
   elif [ "$previous" = --format ]; then
-    choices="text html csv junit ocp prometheus"
+    choices="text html csv junit ocp prometheus vendor"
   elif [[ $word == -* ]]; then
     case ${COMP_WORDS[1]} in
       run) choices="--profile --only --config --out --prepare --strict" ;;

@@ -21,7 +21,7 @@ case $words[2] in
   judge) flags=($config '--fresh[drop the expectations in the report]' $out $strict $inputs) ;;
   expect) flags=('--tolerance=[allowed shortfall]:percent:' $inputs) ;;
   serve) flags=($config) ;;
-  render) flags=('--format=[output format]:format:(text html csv junit ocp prometheus)' $inputs) ;;
+  render) flags=('--format=[output format]:format:(text html csv junit ocp prometheus vendor)' $inputs) ;;
   fleet | recover) flags=($out $inputs) ;;
 esac
 shift words

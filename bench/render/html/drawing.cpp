@@ -32,13 +32,13 @@ int count_levels(const TreeBox& part) {
 }
 
 std::string state_class(const TreeBox& part) {
-  return fmt::format("{} {}", name_of(part.kind), part.fault ? name_of(*part.fault) : "") +
-         (part.speed_passed ? "" : " suspect");
+  return fmt::format("{} {}", name_of(part.kind), part.mark.fault ? name_of(*part.mark.fault) : "") +
+         (part.mark.of_link ? " suspect" : "");
 }
 
 std::string_view fault_word(const TreeBox& part) {
-  if (!part.fault) return "";
-  return *part.fault == Severity::fail ? "FAIL" : "WARN";
+  if (!part.mark.fault) return "";
+  return *part.mark.fault == Severity::fail ? "FAIL" : "WARN";
 }
 
 std::string link_markup(const TreeBox& part, Point from, double to_x) {
@@ -110,8 +110,9 @@ std::string socket_picture(const TreeBox& socket, int levels) {
 }  // namespace
 
 std::string machine_drawing(const Report& report, const ShortNames& names) {
-  const auto sockets = machine_tree(report, names);
+  auto sockets = machine_tree(report, names);
   if (sockets.empty()) return "";
+  if (auto fabric = nvlink_tree(report)) sockets.push_back(std::move(*fabric));
   int levels = 2;
   for (const auto& socket : sockets) levels = std::max(levels, count_levels(socket));
   std::string pictures;
@@ -119,8 +120,11 @@ std::string machine_drawing(const Report& report, const ShortNames& names) {
   return text("p",
               "Each link shows what was measured, then what was expected. Above it are the generation and "
               "lanes (\"up to\" if it was not seen under load); below it is the bandwidth (for a GPU, copies "
-              "from its nearest memory; for memory, triad). A part that a finding names has a heavy outline "
-              "and the word FAIL or WARN.",
+              "from its nearest memory; for memory, triad; for a NIC, RDMA writes; over NVLink, writes to "
+              "its best peer). "
+              "A part that a finding names has a heavy outline and the word FAIL or WARN. A link is dashed "
+              "only where it is "
+              "itself at fault.",
               "note") +
          element("div", pictures, "drawing");
 }

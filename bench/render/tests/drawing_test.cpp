@@ -5,6 +5,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "core/parts.hpp"
 #include "judge/judge.hpp"
 #include "model/model.hpp"
 #include "render/view/machine_tree.hpp"
@@ -73,7 +74,8 @@ TEST_CASE("the drawing, the tables and the findings give one state of a link") {
   CHECK_THAT(link_finding(report, address),
              ContainsSubstring(fmt::format("runs at {} and should run at {}", running, should)));
   CHECK(drawn(report, address).link == running + " of " + should);
-  CHECK(drawn(report, address).fault == Severity::fail);
+  CHECK(drawn(report, address).mark.fault == Severity::fail);
+  CHECK(drawn(report, address).mark.of_link);
   const auto rates = tabled(report, address);
   REQUIRE(!rates.empty());
   for (const auto& rate : rates) CHECK(rate == running);
@@ -88,6 +90,34 @@ TEST_CASE("a link that was not seen under load is drawn at what it can do, and n
   const std::string& address = report.inventory.gpus[0].pci;
   CHECK_THAT(link_finding(report, address), StartsWith("The link can do no more than Gen4 x16"));
   CHECK(drawn(report, address).link == "up to Gen4 x16");
+}
+
+TEST_CASE("a slow device is marked as the device, and not as its link") {
+  model::Server server = model::build_server({.gpus = 4, .nics = 4});
+  const auto fault = GENERATE(model::Fault::gpu_slow, model::Fault::expander_slow, model::Fault::nic_slow);
+  const std::string part = model::plant(server, fault, 1);
+  const Report report = model::run(server, {.run = {.profile = "quick"}});
+  const Parts parts(report);
+  const auto named = std::ranges::find_if(parts.all(), [&](const Part& it) {
+    return !it.address.empty() && std::ranges::count(it.ids, part) > 0;
+  });
+  REQUIRE(named != parts.all().end());
+  const Mark mark = drawn(report, named->address).mark;
+  CHECK((mark.fault.has_value() && !mark.of_link));
+}
+
+TEST_CASE("the NVLinks are drawn with their switches, and one that is down is marked there") {
+  model::Server server = model::build_server();
+  const std::string gpu = model::plant(server, model::Fault::nvlink_down, 1);
+  const Report report = model::run(server, {.run = {.profile = "quick"}});
+  const TreeBox fabric = nvlink_tree(report).value();
+  CHECK(std::ranges::count(fabric.below, "NVSwitch", &TreeBox::name) == 4);
+  for (const Gpu& each : report.inventory.gpus) {
+    const TreeBox& box = fabric.below.at(static_cast<std::size_t>(each.index));
+    CHECK(box.mark.of_link == (gpu_name(each.index) == gpu));
+    CHECK((box.link == "18 of 18 links") != box.mark.of_link);
+    CHECK(!drawn(report, each.pci).mark.of_link);
+  }
 }
 
 }  // namespace

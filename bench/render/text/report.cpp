@@ -102,7 +102,7 @@ std::string render_summary(const Report& report) {
   const std::string rule = line(std::string(columns - 1, '-'));
   std::string head;
   for (const auto& notice : notices(report)) head += first_lines(notice_text(notice), 2);
-  head = rule + first_lines(head, 6);
+  head = first_lines(head, 6);
   for (const auto& fact : identity_table(report).rows) {
     if (fact[0] != "Program" && fact[0] != "Host") head += line(fmt::format("{:<9}{}", fact[0], fact[1]));
   }
@@ -112,7 +112,10 @@ std::string render_summary(const Report& report) {
   head += line("Findings " + findings_text(report));
 
   const std::string foot = rule + verdict_line(report.verdict);
-  return head + findings_within(report, screen_lines - count_lines(head) - count_lines(foot)) + foot;
+  const std::string findings = findings_within(report, screen_lines - count_lines(rule + head + foot));
+  // A small screen has room for only a few lines under its verdict.
+  const bool has_trouble = !std::ranges::all_of(ranked_findings(report), is_note);
+  return rule + (has_trouble ? findings + head : head + findings) + foot;
 }
 
 std::string render_inventory(const Inventory& inventory) {

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "core/placeholder.hpp"
 #include "core/text.hpp"
 #include "core/topology.hpp"
 #include "render/view/tables.hpp"
@@ -117,9 +118,10 @@ std::string module_text(const Dimm& dimm) {
 Table dimm_table(const Inventory& inventory) {
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> alike;
   for (const auto& dimm : inventory.dimms) {
-    alike[{number_text(dimm.socket), module_text(dimm)}].push_back(dimm.locator);
+    alike[{number_text(dimm.socket), module_text(dimm)}].push_back(
+        dimm.locator + (dimm.bytes == 0 || is_placeholder(dimm.serial) ? "" : " (" + dimm.serial + ")"));
   }
-  Table table{.title = "DIMMs"};
+  Table table{.title = "DIMMs, with their serial numbers"};
   for (const auto& [kind, locators] : alike) {
     add_fact(table, kind.first.empty() ? "Slots" : "Socket " + kind.first,
              fmt::format("{} x {}: {}", locators.size(), kind.second, join(locators, ", ")));

@@ -15,15 +15,6 @@ namespace {
 
 constexpr std::size_t deepest_path = 6;
 
-std::string speed_text(const Result* result) {
-  if (result == nullptr) return "not measured";
-  if (!figure_of(*result)) return std::string(name_of(result->status));
-  const std::string expected = result->expected ? figure_text(result->expected->value) : "";
-  return fmt::format("{} {}", join_known({figure_text(result->median), expected}, " vs "), result->unit);
-}
-
-bool passed(const Result* result) { return result != nullptr && result->judgement == Judgement::pass; }
-
 class TreeBuilder {
  public:
   TreeBuilder(const Report& report, const ShortNames& names)
@@ -36,19 +27,14 @@ class TreeBuilder {
       if (memory.target->dax && memory.target->devices.empty()) add_bare_dax(*memory.target);
     }
     for (const auto& gpu : inventory_.gpus) add_gpu(gpu);
+    for (const Part& nic : parts_.of_kind(PartKind::nic)) add_nic(nic);
     add_socket_links();
     return transformed(sockets_, [](const auto& entry) { return entry.second; });
   }
 
  private:
-  std::optional<Severity> fault_of(const std::vector<std::string>& ids) const {
-    std::optional<Severity> worst;
-    for (const auto& finding : report_.findings) {
-      if (finding.severity == Severity::info || !finding.waiver.empty() || worst == Severity::fail) continue;
-      if (std::ranges::find_first_of(finding.part_ids, ids) != finding.part_ids.end())
-        worst = finding.severity;
-    }
-    return worst;
+  Mark fault_of(const std::vector<std::string>& ids) const {
+    return mark_of(report_, ids, {"link_*", "slot_*", "uplink_*", "payload_small", "socket_link_slow"});
   }
 
   const Result* cpu_result(std::optional<int> from, const std::string& target) const {
@@ -65,7 +51,7 @@ class TreeBuilder {
     const int id = socket_id(near);
     const TreeBox fresh{.name = fmt::format("Socket {}", id),
                         .facts = {inventory_.cpu.model},
-                        .fault = fault_of({socket_name(id)})};
+                        .mark = fault_of({socket_name(id)})};
     return sockets_.try_emplace(id, fresh).first->second;
   }
 
@@ -91,7 +77,7 @@ class TreeBuilder {
         box.link = fmt::format("{} {} MT/s", dimm.type, dimm.speed_mts);
     }
     if (slots > 0) box.facts.push_back(fmt::format("{} of {} slots on socket", filled, slots));
-    box.fault = fault_of(ids);
+    box.mark = fault_of(ids);
     socket_near(node.id).below.push_back(std::move(box));
   }
 
@@ -119,7 +105,7 @@ class TreeBuilder {
                                               .facts = facts,
                                               .link = link_text(address),
                                               .speed = together_text(address),
-                                              .fault = fault_of(facts)});
+                                              .mark = fault_of(facts)});
       }
       above = &*bridge;
     }
@@ -151,9 +137,26 @@ class TreeBuilder {
             .facts = {device == nullptr || device->slot.empty() ? gpu.model : device->slot, gpu.pci},
             .link = link_text(gpu.pci),
             .speed = gpu.state == GpuState::ready ? speed_text(copy) : spaced(name_of(gpu.state)),
-            .fault = fault_of({gpu_name(gpu.index), gpu.pci}),
-            .speed_passed = passed(copy)},
+            .mark = fault_of({gpu_name(gpu.index), gpu.pci})},
            gpu.pci, gpu.node);
+  }
+
+  void add_nic(const Part& card) {
+    const auto write = std::ranges::find_if(report_.results, [&](const Result& result) {
+      return result.cell.test == test_named("rdma.write").name &&
+             std::ranges::count(card.ids, result.cell.nic) > 0 &&
+             result.cell.targets ==
+                 std::vector{node_text(nearest_cpu_node(inventory_, card.node.value_or(-1)))};
+    });
+    const PciDevice* device = find_pci(inventory_, card.address);
+    const std::string slot = device != nullptr ? device->slot : "";
+    attach({.kind = BoxKind::nic,
+            .name = card.nic != nullptr ? fmt::format("NIC {}", card.nic->index) : "NIC",
+            .facts = {slot.empty() && card.nic != nullptr ? card.nic->model : slot, card.address},
+            .link = link_text(card.address),
+            .speed = speed_text(write != report_.results.end() ? &*write : nullptr),
+            .mark = fault_of(card.ids)},
+           card.address, card.node);
   }
 
   void add_cxl_device(const CxlDevice& device) {
@@ -164,14 +167,13 @@ class TreeBuilder {
                   device.pci},
         .link = link_text(device.pci),
         .speed = "not measured alone",
-        .fault = fault_of({device.pci})};
+        .mark = fault_of({device.pci})};
     for (const Part& memory : parts_.of_kind(PartKind::memory)) {
       const Target& target = *memory.target;
       if (target.devices != std::vector{device.pci} || target.nodes.size() > 1) continue;
       const Result* triad = cpu_result(target.near_node, target.name);
       box.name += " " + names_(target.name);
       box.speed = speed_text(triad);
-      box.speed_passed = passed(triad);
       break;
     }
     attach(std::move(box), device.pci, device.near_node);
@@ -185,7 +187,7 @@ class TreeBuilder {
                           .facts = {format_bytes(target.bytes), target.name},
                           .link = "link unknown",
                           .speed = speed_text(cpu_result(target.near_node, target.name)),
-                          .fault = fault_of({target.name})});
+                          .mark = fault_of({target.name})});
   }
 
   void add_socket_links() {
@@ -200,7 +202,7 @@ class TreeBuilder {
                                            .facts = {"its " + node_name(to)},
                                            .link = "socket link",
                                            .speed = speed_text(cpu_result(from, node_name(to))),
-                                           .fault = fault_of({socket_link_name(here, there)})});
+                                           .mark = fault_of({socket_link_name(here, there)})});
       }
     }
   }
@@ -213,6 +215,31 @@ class TreeBuilder {
 };
 
 }  // namespace
+
+std::string speed_text(const Result* result) {
+  if (result == nullptr) return "not measured";
+  if (!figure_of(*result)) return std::string(name_of(result->status));
+  const std::string expected = result->expected ? figure_text(result->expected->value) : "";
+  return fmt::format("{} {}", join_known({figure_text(result->median), expected}, " vs "), result->unit);
+}
+
+Mark mark_of(const Report& report, const std::vector<std::string>& ids,
+             const std::vector<std::string>& link_codes) {
+  Mark mark;
+  for (const auto& finding : report.findings) {
+    if (finding.severity == Severity::info || !finding.waiver.empty() ||
+        std::ranges::find_first_of(finding.part_ids, ids) == finding.part_ids.end())
+      continue;
+    mark.fault = std::min(mark.fault.value_or(Severity::warn), finding.severity);
+    // The cards below a slow uplink are named with it, and have links of their own.
+    const bool is_its_own =
+        !finding.code.starts_with("uplink_") || std::ranges::count(ids, finding.part_ids[0]) > 0;
+    mark.of_link |= is_its_own && std::ranges::any_of(link_codes, [&](const auto& glob) {
+                      return glob_matches(glob, finding.code);
+                    });
+  }
+  return mark;
+}
 
 std::vector<TreeBox> machine_tree(const Report& report, const ShortNames& names) {
   return TreeBuilder(report, names).build();

@@ -87,6 +87,8 @@ std::string hardware_text(const Inventory& inventory) {
   for (const auto& gpu : inventory.gpus) ++models[gpu.model.empty() ? "GPU" : gpu.model];
   for (const auto& [model, count] : models) parts.push_back(fmt::format("{} x {}", count, model));
   if (models.empty()) parts.emplace_back("no GPU");
+  if (const auto ports = rdma_ports(inventory).size(); ports > 0)
+    parts.push_back(count_of(ports, "RDMA port"));
   if (!inventory.cxl.devices.empty()) parts.push_back(count_of(inventory.cxl.devices.size(), "CXL device"));
   return join(parts, ", ");
 }
