@@ -8,6 +8,7 @@ from harness import CXL_SERVER, Cable, Direct, Machine, Network, Stick
 from harness.tools import TIMEOUT_SECONDS
 
 KEY = "never-to-be-seen"
+NO_GPU = {"expect.gpus": 0}
 DAX = "dax@0000:0d:00.0"
 
 # Says on the console whatever listens for TCP, and each RDMA device.
@@ -33,7 +34,7 @@ def start_pair(boot, tmp_path, settings, second=None, profile=b""):
     guests, sticks = [], []
     for end, machine in enumerate([Machine(), second or Machine()]):
         sticks.append(Stick.formatted(tmp_path / f"stick{end}.img"))
-        sticks[end].configure({"rdma.software": True, "rdma.key": KEY, **settings})
+        sticks[end].configure({**NO_GPU, "rdma.software": True, "rdma.key": KEY, **settings})
         sticks[end].write("own.toml", profile)
         cabled = replace(machine, extra=cable.arguments(end, tmp_path / f"end{end}.pcap"))
         guests.append(boot(cabled, Direct(script=WATCH), [sticks[end]]))
@@ -41,13 +42,13 @@ def start_pair(boot, tmp_path, settings, second=None, profile=b""):
 
 
 def test_loopback_reaches_dram_devdax_and_the_cxl_node(boot, stick):
-    stick.configure({"run.only": ["rdma.*"]})
+    stick.configure({**NO_GPU, "run.only": ["rdma.*"]})
     machine = replace(CXL_SERVER, network=Network(card="e1000e"))
     guest = boot(machine, Direct("lanecheck.rdma.software=true", script=WATCH), [stick])
     guest.wait_for_poweroff()
 
     report = stick.report()
-    assert report["verdict"] == "PASS", report["findings"]
+    assert (report["verdict"], codes(report)) == ("PASS", set())
     results = rdma_results(report)
     memories = ("node0", "node1", DAX, "node2")
     assert set(results) == {f"rdma.{it}/nic0/{to}" for it in ("read", "write", "latency") for to in memories}
@@ -60,12 +61,13 @@ def test_loopback_reaches_dram_devdax_and_the_cxl_node(boot, stick):
 
 
 def test_a_default_boot_listens_on_nothing_and_sends_nothing(boot, stick, tmp_path):
+    stick.configure({**NO_GPU, "run.only": ["cpu.triad"]})
     capture = tmp_path / "default.pcap"
     guest = boot(Machine(extra=Cable().arguments(0, capture)), Direct(script=WATCH), [stick])
     guest.wait_for_poweroff()
 
     report = stick.report()
-    assert report["verdict"] == "PASS", report["findings"]
+    assert (report["verdict"], codes(report)) == ("PASS", set())
     assert any(it.startswith("NICs (") for it in report["summary"]["not_tested"])
     assert not rdma_results(report)
     assert "LISTENING" not in guest.console.text
@@ -83,7 +85,7 @@ def test_two_guests_test_each_other_from_one_file(boot, tmp_path):
     offers = [("node0", "node1", DAX), ("node0",)]
     for end, (guest, stick) in enumerate(zip(guests, sticks, strict=True)):
         report = stick.report()
-        assert report["verdict"] == "PASS", report["findings"]
+        assert (report["verdict"], codes(report)) == ("PASS", set())
         tests = [f"rdma.far.{it}/nic0/{{}}" for it in ("read", "write", "latency")]
         tests.append("rdma.block.rand.mix/nic0/{}/4KiB/16")
         results = rdma_results(report)
@@ -146,7 +148,7 @@ run() {
   echo
 }
 settings() {
-  printf '[rdma]\\npairs = ["127.0.0.1 -> 127.0.0.1:7000"]\\nkey = %s\\nwait_time = %s\\n' $2 $3 >/tmp/$1.toml
+  printf 'expect.gpus = 0\\n[rdma]\\npairs = ["127.0.0.1 -> 127.0.0.1:7000"]\\nkey = %s\\nwait_time = %s\\n' $2 $3 >/tmp/$1.toml
 }
 serve() { LANECHECK_LOCK=/tmp lanecheck serve --config /tmp/right.toml >/tmp/served 2>&1 & }
 run --profile emulator --only rdma.write --config /tmp/software.toml >/dev/null
@@ -164,17 +166,16 @@ wait $!
 
 serve
 server=$!
-(until grep -q ':1B58 [0-9A-F:]* 01' /proc/net/tcp && [ -s /tmp/began ]; do sleep 0.2; done; kill -9 $server) &
-mkdir /tmp/dying
-(until grep -qs 'start rdma.far' /tmp/dying/journal*; do sleep 0.2; done; sleep 3; echo yes >/tmp/began) &
+(until grep -qs 'start rdma.far' /tmp/dying/*journal*; do sleep 0.5; done; sleep 3; kill -9 $server) &
 lanecheck run --profile /test/endless.toml --config /tmp/right.toml --out /tmp/dying >/dev/null 2>&1 || true
 tr -d '\\n' </tmp/dying/report.json
 echo
 
 echo 'nobody:x:65534:65534::/:/bin/sh' >>/etc/passwd
+printf 'expect.gpus = 0' >/tmp/none.toml
 chmod 755 /
 ulimit -l 1024
-AS='su nobody' run --profile emulator --only cpu.triad --only rdma.write
+AS='su nobody' run --profile emulator --only cpu.triad --only rdma.write --config /tmp/none.toml
 """
 
 

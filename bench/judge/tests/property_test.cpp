@@ -25,6 +25,8 @@ model::Server some_server(std::uint64_t seed) {
                                               .gpu_speed_gts = random.below(4) == 0 ? 16.0 : 32.0,
                                               .nvlinks = 12 + 6 * random.below(2),
                                               .expanders = random.below(4) == 0 ? 4 : 2,
+                                              .nics = 2,
+                                              .has_partner = true,
                                               .unit = seed});
   for (auto& node : server.inventory.nodes) node.interleave_weight.reset();
   server.noise = 0.02;

@@ -50,7 +50,8 @@ TEST_CASE("a healthy server passes, and each figure says what was expected of it
 }
 
 TEST_CASE(
-    "every incident is a finding with its own words, and only those of delivery or the clock leave a PASS") {
+    "every incident is a finding with its own words, and only those of delivery, the clock or serving leave "
+    "a PASS") {
   for (const auto name : names_of<IncidentKind>()) {
     const IncidentKind kind = from_name<IncidentKind>(name).value_or(IncidentKind{});
     const Report report =
@@ -59,7 +60,8 @@ TEST_CASE(
     CHECK(std::ranges::count_if(report.findings,
                                 [](auto& each) { return mentions(each.message, "its own words"); }) == 1);
     CHECK((report.verdict == Verdict::PASS) ==
-          (name.ends_with("_problem") || kind == IncidentKind::clock_set));
+          (name.ends_with("_problem") || kind == IncidentKind::clock_set ||
+           kind == IncidentKind::partner_served));
   }
 }
 

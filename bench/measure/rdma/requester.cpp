@@ -13,7 +13,6 @@
 namespace lanecheck {
 namespace {
 
-// Soft-RoCE retries for ever.
 constexpr double longest_stall_seconds = 20;
 constexpr unsigned polls_between_looks = 4096;
 

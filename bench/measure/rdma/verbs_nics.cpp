@@ -21,9 +21,14 @@ template <class T>
 using Owned = std::unique_ptr<T, int (*)(T*)>;
 
 constexpr int most_gids = 64;
-// perftest's: 67 ms for an acknowledgement, and seven more tries.
-constexpr std::uint8_t acknowledge_timeout = 14;
-constexpr std::uint8_t most_retries = 7;
+struct Persistence {
+  std::uint8_t timeout;  // for an acknowledgement: 4.096 us times 2 to this power
+  std::uint8_t retries;
+};
+
+constexpr Persistence of_hardware{14, 7};  // perftest's
+// With 7, Soft-RoCE retries for ever. Linux 6.12 frees such a queue after 50 s all the same, and then panics.
+constexpr Persistence of_software{19, 6};
 
 // In order of preference. Both ends must use one that they both have.
 enum class GidFamily { ipv4, routed_ipv6, link_local };
@@ -88,11 +93,18 @@ class VerbsEndpoint final : public Endpoint {
     while (queues_.size() < plan.queues) add_queue();
   }
 
+  // A queue that is still retrying takes long to destroy.
+  ~VerbsEndpoint() override {
+    ibv_qp_attr stopped{.qp_state = IBV_QPS_ERR};
+    for (const Queue& queue : queues_) verbs_.modify_qp(queue.pair.get(), &stopped, IBV_QP_STATE);
+  }
+
   Grant grant() const override { return grant_; }
 
   void connect(const Grant& other) override {
     other_ = other;
     const auto reads = std::min(grant_.reads_in_flight, other.reads_in_flight);
+    const Persistence persistence = fs::exists(device_folder() / "parent") ? of_software : of_hardware;
     ibv_qp_attr to{.path_mtu = static_cast<ibv_mtu>(
                        std::countr_zero(static_cast<unsigned>(std::min(grant_.mtu, other.mtu) / 128))),
                    .rq_psn = other.first_packet,
@@ -101,8 +113,8 @@ class VerbsEndpoint final : public Endpoint {
                    .max_rd_atomic = reads,
                    .max_dest_rd_atomic = reads,
                    .min_rnr_timer = 12,
-                   .timeout = acknowledge_timeout,
-                   .retry_cnt = most_retries};
+                   .timeout = persistence.timeout,
+                   .retry_cnt = persistence.retries};
     for (std::size_t i = 0; i < queues_.size(); ++i) {
       to.dest_qp_num = other.queues.at(i);
       move(queues_[i], IBV_QPS_RTR, to,
@@ -159,9 +171,10 @@ class VerbsEndpoint final : public Endpoint {
     Owned<ibv_qp> pair;
   };
 
+  fs::path device_folder() const { return context_->device->ibdev_path; }
+
   std::string port_file(const std::string& name) const {
-    return try_read(fs::path(context_->device->ibdev_path) / "ports" / std::to_string(port_) / name)
-        .value_or("");
+    return try_read(device_folder() / "ports" / std::to_string(port_) / name).value_or("");
   }
 
   ibv_port_attr query_port() const {

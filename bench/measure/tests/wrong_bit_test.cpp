@@ -52,8 +52,13 @@ std::vector<PlannedCell> tiny_cells(const std::vector<std::string>& gpus) {
   profile.buffer_limit_kib = 256;
   profile.seats_per_gpu = gpus.size() == 1 ? 2 : 1;
   profile.method.min_samples = 1;
-  profile.grid = {
-      .sweep_kib = {4}, .streams = {2}, .load_percent = {50}, .block_bytes = {16384}, .block_threads = {2}};
+  profile.grid = {.sweep_kib = {4},
+                  .streams = {2},
+                  .load_percent = {50},
+                  .block_bytes = {16384},
+                  .block_threads = {2},
+                  .gpu_subsets = {"all", "gpu0"},
+                  .subset_kib = {4}};
   profile.ladder = {.copies = 4, .bytes = 25600, .streams = 2, .warmup = 1};
   auto targets = find_targets(inventory, profile);
   targets.at(0).usable_bytes = 512 * KiB;
@@ -179,6 +184,7 @@ TEST_CASE("every test of the battery finds a bit planted in each of its sources 
   for (const auto& planned : tiny_cells({"a", "b"})) planted[planned.cell.test] += trial.sabotage(planned);
   for (const Test& test : battery()) {
     INFO(test.name);
+    if (test.shape == Shape::nic) continue;  // see loopback_test.cpp and partner_test.cpp
     // A neighbour needs a second core.
     if (test.name == "gpu.noisy.h2d" && testing::small_machine().nodes[0].cores.size() < 2) continue;
     CHECK(planted[std::string(test.name)] > 0);

@@ -226,8 +226,7 @@ TEST_CASE("a profile that is unknown, misspelt or would measure the caches is re
     return load_profile({.profile = folder.write("mine.toml", text)});
   };
   CHECK(load("name = 'mine'\nseats_per_gpu = 4").seats_per_gpu == 4);
-  CHECK_THROWS_WITH(load_profile({.profile = "fast"}),
-                    ContainsSubstring("burn, emulator, quick, soak, standard"));
+  CHECK_THROWS_WITH(load_profile({.profile = "fast"}), ContainsSubstring("burn, emulator, ladder, matrix"));
   CHECK_THROWS_WITH(load("name = 'mine'\n[grid]\nstream = [1]"),
                     ContainsSubstring("line 3: unknown key 'stream'"));
   CHECK_THROWS_WITH(load("name = 'mine'\nbuffer_limit_kib = 256"), ContainsSubstring("speed_floors = false"));
