@@ -175,32 +175,33 @@ class Builder {
   }
 
   void add_nic(int index) {
+    const double speed = design_.gpu_speed_gts;
     const Gpu* gpu = find_gpu(inventory_, index * design_.gpus_per_switch);
     const bool beside_gpus = gpu != nullptr && design_.gpus_per_switch > 0 && !design_.virtual_machine;
     const int socket = beside_gpus ? gpu->node.value_or(0) : index % design_.sockets;
     const std::string uplink =
         beside_gpus ? uplink_of(server_, gpu->index)
-                    : add_device(PciRole::switch_upstream, add_device(PciRole::root_port, "", socket, 32, 16),
-                                 socket, 32, 16);
+                    : add_device(PciRole::switch_upstream,
+                                 add_device(PciRole::root_port, "", socket, speed, 16), socket, speed, 16);
     const std::string address =
-        add_device(PciRole::endpoint, add_device(PciRole::switch_downstream, uplink, socket, 32, 16), socket,
-                   32, 16, fmt::format("NIC {}", index + 1));
+        add_device(PciRole::endpoint, add_device(PciRole::switch_downstream, uplink, socket, speed, 16),
+                   socket, speed, 16, fmt::format("NIC {}", index + 1));
     const PciDevice& device = identify_last("15b3", "1021", "0200", "mlx5_core");
     if (!beside_gpus) gpu = find_gpu(inventory_, 0);
     const auto mac = [&](int machine) { return fmt::format("02:00:00:00:{:02x}:{:02x}", machine, index); };
-    inventory_.nics.push_back(
-        {.index = index,
-         .pci = address,
-         .node = socket,
-         .gpu = gpu != nullptr ? std::optional(gpu->index) : std::nullopt,
-         .model = "Model ConnectX-7",
-         .firmware = "28.39.1002",
-         .serial = fmt::format("MT{:05}{:02}", design_.unit, index),
-         .driver = device.driver,
-         .link = device.link,
-         .rdma = RdmaKind::hardware,
-         .rdma_device = fmt::format("mlx5_{}", index),
-         .ports = {{1, PortState::active, "LinkUp", "Ethernet", 400, fmt::format("eth{}", index), mac(1)}}});
+    inventory_.nics.push_back({.index = index,
+                               .pci = address,
+                               .node = socket,
+                               .gpu = gpu != nullptr ? std::optional(gpu->index) : std::nullopt,
+                               .model = "Model ConnectX-7",
+                               .firmware = "28.39.1002",
+                               .serial = fmt::format("MT{:05}{:02}", design_.unit, index),
+                               .driver = device.driver,
+                               .link = device.link,
+                               .rdma = RdmaKind::hardware,
+                               .rdma_device = fmt::format("mlx5_{}", index),
+                               .ports = {{1, PortState::active, "LinkUp", "Ethernet", 12.5 * speed,
+                                          fmt::format("eth{}", index), mac(1)}}});
     server_.nics.emplace_back();
     server_.health_before.counters.push_back({CounterKind::port_downs, nic_name(index), 0});
     server_.rdma.enable = true;

@@ -21,7 +21,7 @@ struct Design {
   int nvlinks = 18;      // up, of each GPU's 18
   bool nvswitch = true;  // without one, NVLinks join gpu0 to gpu1, gpu2 to gpu3, ...
   int expanders = 2;     // Gen5 x8
-  int nics = 0;          // of 400 Gb/s: one below each switch of GPUs, and the rest on switches of their own
+  int nics = 0;  // 400 Gb/s on Gen5: one below each switch of GPUs, and the rest on switches of their own
   bool has_partner = false;      // a sound machine like itself, on every NIC
   bool virtual_machine = false;  // GPUs on the root bus and of no node, and no DIMM data
   std::uint64_t unit = 1;        // gives the serial numbers

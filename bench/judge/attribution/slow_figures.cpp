@@ -55,6 +55,7 @@ class SlowFigures {
       if (!is_group(figure)) witnesses_.hear(figure, figure.flow(), figure.value);
       if (is_group(figure)) sift_seats(figure);
     }
+    for (const Figure* figure : slow) witnesses_.hear_slow(*figure);
     // All are weighed against the same witnesses. Only then do those that defects explain bear witness too.
     std::vector<Judgement> unexplained(slow.size());
     std::ranges::transform(slow, unexplained.begin(),

@@ -20,11 +20,17 @@ class Witnesses {
       if ((is_mixed && is_member) || (part->kind == PartKind::socket_link && figure.test.is_a_total()))
         continue;
       offer(part, figure.test.name, merit(figure, value));
-      if (flow.nic != nullptr && part->kind != PartKind::cable)
-        offer(part, any_rdma_like(figure), merit(figure, value));
+      if (flow.nic != nullptr) offer(part, far_twin_of(figure), merit(figure, value));
       if (flow.by_cpus() && part->kind == PartKind::memory && !figure.is_latency())
         offer(part, any_cpu_test, value);
     }
+  }
+
+  // A NIC that is slow by loopback does not explain a figure to its partner that is far slower still.
+  void hear_slow(const Figure& figure) {
+    if (figure.flow().nic == nullptr || !figure.cell().far_memory.empty() || !figure.test.is_plain()) return;
+    for (const Part* part : figure.flow().route)
+      offer(part, far_twin_of(figure), merit(figure, figure.value) * thresholds::cable_of_a_slow_nic);
   }
 
   bool clear(const Part* part, const Figure& slow, const Flow& flow, double value) const {
@@ -33,17 +39,17 @@ class Witnesses {
                               !slow.is_latency() && flow.target != nullptr &&
                               flow.target->kind == MemoryKind::dram;
     return beats(part, slow.test.name, merit(slow, value)) ||
-           (card_on_dram && beats(part, any_cpu_test, value)) ||
-           (flow.nic != nullptr && beats(part, any_rdma_like(slow), merit(slow, value)));
+           (card_on_dram && beats(part, any_cpu_test, value));
   }
 
  private:
   static constexpr std::string_view any_cpu_test{};
 
   // Loopback bears witness for the same transfer to a partner.
-  static std::string_view any_rdma_like(const Figure& figure) {
-    if (figure.is_latency()) return "any RDMA latency";
-    return figure.test.traffic == Traffic::reads ? "any RDMA read" : "any RDMA write";
+  static std::string_view far_twin_of(const Figure& figure) {
+    if (figure.is_latency()) return test_named("rdma.far.latency").name;
+    return figure.test.traffic == Traffic::reads ? test_named("rdma.far.read").name
+                                                 : test_named("rdma.far.write").name;
   }
 
   static double merit(const Figure& figure, double value) { return figure.is_latency() ? 1 / value : value; }

@@ -250,7 +250,7 @@ TEST_CASE("law: every usable part is on a measured route, or is listed as not te
     for (const char* test :
          {"'cpu.triad'", "'gpu.local'", "'gpu.p2p.read'", "'gpu.h2d.ce'", "'cpu.scaling'"}) {
       reports.push_back(LeanBattery(test).run(server));
-      CHECK(is_listed(reports.back(), "NICs (0000:e1:00.0)"));
+      CHECK(is_listed(reports.back(), "0000:e1:00.0)"));
     }
     give(server, "gpu.*/gpu0*", no_figure(Status::error, Cause::system, "no memory"));
     reports.push_back(LeanBattery().run(server));

@@ -24,5 +24,6 @@ inline constexpr double receive_errors_an_hour = 36000;  // more is a WARN
 // Source: our own choice.
 inline constexpr double least_counting_seconds = 600;  // a shorter run is allowed as many errors as this
 inline constexpr double downs_by_a_partner = 2;        // its driver's start and its end, on a direct cable
+inline constexpr double cable_of_a_slow_nic = 0.7;     // of its loopback; below that the cable is slow too
 
 }  // namespace lanecheck::judging::thresholds

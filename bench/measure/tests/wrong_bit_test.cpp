@@ -57,8 +57,9 @@ std::vector<PlannedCell> tiny_cells(const std::vector<std::string>& gpus) {
                   .load_percent = {50},
                   .block_bytes = {16384},
                   .block_threads = {2},
-                  .gpu_subsets = {"all", "gpu0"},
+                  .gpu_subsets = {"all"},
                   .subset_kib = {4}};
+  profile.widen = {"gpu.subset.*"};
   profile.ladder = {.copies = 4, .bytes = 25600, .streams = 2, .warmup = 1};
   auto targets = find_targets(inventory, profile);
   targets.at(0).usable_bytes = 512 * KiB;
