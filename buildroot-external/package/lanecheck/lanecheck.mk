@@ -10,7 +10,8 @@ LANECHECK_LICENSE = Apache-2.0, NVIDIA CUDA Toolkit EULA (CUDA runtime)
 LANECHECK_LICENSE_FILES = LICENSE cuda/LICENSE
 LANECHECK_SUBDIR = bench
 LANECHECK_SUPPORTS_IN_SOURCE_BUILD = NO
-LANECHECK_DEPENDENCIES = cli11 fmt json-for-modern-cpp pugixml simdutf tomlplusplus zlib
+LANECHECK_DEPENDENCIES = \
+	cli11 fmt json-for-modern-cpp libcsv libsodium pugixml rdma-core simdutf tomlplusplus zlib
 
 # CMake globs for sources, so a file that has left the checkout must leave the copy too.
 LANECHECK_OVERRIDE_SRCDIR_RSYNC_EXCLUSIONS = \
