@@ -11,6 +11,8 @@ CMAKE = "$$(ci/setup/toolchain.sh)/bin/cmake"
 CTEST = PATH="$$(python3 -c 'import os, sys; print(os.path.dirname(sys.executable))'):$$PATH" \
         "$$(ci/setup/toolchain.sh)/bin/ctest" --output-on-failure --parallel $(JOBS) --test-dir
 PYTEST = PATH="$$(ci/setup/peers.sh):$$PATH" "$$(ci/setup/python.sh)/pytest"
+# A guest takes gigabytes of memory. Not for the command-line tests, one of which needs the machine to itself.
+TWO_AT_A_TIME = --numprocesses $(JOBS) --maxprocesses 2 --dist worksteal
 
 .PHONY: run test test-all unit sanitized lint cli-tests boot-tests tool image dist docs clean configure \
         nvidia-files host-build host-test host-all
@@ -43,7 +45,7 @@ cli-tests: host-all tool  ## The command line, the formats, the packages and the
 
 boot-tests: host-all configure  ## Every boot test, on the image in $(IMAGE)
 	$(CMAKE) --build $(RELEASE) --parallel $(JOBS) --target lanecheck test_tools
-	$(PYTEST) ci/boot --image $(IMAGE)
+	$(PYTEST) ci/boot --image $(IMAGE) $(TWO_AT_A_TIME)
 
 tool: configure  ## out/bin/lanecheck
 	$(CMAKE) --build $(RELEASE) --parallel $(JOBS) --target lanecheck
