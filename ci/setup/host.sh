@@ -58,4 +58,6 @@ fi
 [ "${#obstacles[@]}" -eq 0 ] || die "this host needs$(printf '\n  - %s' "${obstacles[@]}")"
 
 [ "$level" = build ] || "$REPO/ci/setup/emulator.sh" >/dev/null
-[ "$level" != all ] || "$REPO/ci/setup/peers.sh" >/dev/null
+if [ "$level" = all ]; then
+  for script in peers slurm kubernetes; do "$REPO/ci/setup/$script.sh" >/dev/null; done
+fi

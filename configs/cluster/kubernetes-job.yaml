@@ -1,4 +1,4 @@
-# lanecheck on one Kubernetes node. An example, which has not been run on a cluster.
+# lanecheck on one Kubernetes node.
 # Unpack the tarball into /opt/lanecheck on the node, set nodeName and the number of GPUs, and drain the node.
 apiVersion: batch/v1
 kind: Job
