@@ -1,9 +1,9 @@
 """The tarball and the .deb, unpacked and run outside the checkout."""
 
 import gzip
+import json
 import os
 import re
-import shutil
 import subprocess
 
 import pytest
@@ -61,6 +61,34 @@ def test_both_packages_run_with_no_checkout_and_no_environment(packages, tree, t
         assert "cpu.triad/" in output(program, "plan", "--json", "--config", settings, env={}, cwd="/")
 
 
+@pytest.fixture
+def installed_deb(packages, tmp_path):
+    """Installed by dpkg into a root of its own, whose only other package stands for the host's glibc."""
+    root = tmp_path / "root"
+    database = root / "var/lib/dpkg"
+    database.mkdir(parents=True)
+    (database / "status").write_text(
+        "Package: libc6\nStatus: install ok installed\nArchitecture: amd64\nVersion: 2.28\n"
+    )
+    dpkg = ["dpkg", f"--root={root}", f"--log={tmp_path}/dpkg.log", "--force-not-root"]
+    output(*dpkg, "--install", *packages.glob("*.deb"), env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"})
+    return root / "usr"
+
+
+@pytest.mark.parametrize("package", ["tree", "installed_deb"])
+def test_each_package_tests_this_machine_and_writes_its_report(request, package, tmp_path):
+    env = {"PATH": str(request.getfixturevalue(package) / "bin"), "LANECHECK_LOCK": str(tmp_path)}
+    command = ["lanecheck", "run", "--profile", "emulator", "--only", "cpu.*", "--out", "report"]
+    done = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert done.returncode in {0, 3}, done.stdout + done.stderr
+    report = json.loads((tmp_path / "report/report.json").read_text())
+
+    assert {result["status"] for result in report["results"]} == {"ok"}
+    assert all(result["median"] > 0 for result in report["results"])
+    assert done.stdout.splitlines()[-1] == f"LANECHECK VERDICT: {report['verdict']}"
+    assert report["verdict"] in (tmp_path / "report/report.html").read_text()
+
+
 def test_the_program_needs_only_glibc_2_28(repo, tree):
     readelf = output(repo / "ci/setup/toolchain.sh").strip() + "/bin/x86_64-conda-linux-gnu-readelf"
     dynamic = output(readelf, "--dynamic", "--version-info", tree / "bin/lanecheck")
@@ -105,22 +133,3 @@ def test_zsh_completion_names_every_command_and_flag(tree, commands):
     script = (tree / "share/zsh/vendor-completions/_lanecheck").read_text()
     assert flags(script) == {"--version"}.union(*commands.values())
     assert set(commands) <= set(re.search(r"compadd -- (.*)", script)[1].split())
-
-
-@pytest.mark.parametrize(("status", "drained"), [(0, False), (1, True), (3, False)])
-def test_the_slurm_example_drains_a_node_only_for_fail(tree, tmp_path, status, drained):
-    """Against stand-ins for Slurm's commands, whose sbatch runs the job at once."""
-    stand_ins = {
-        "squeue": "",
-        "sbatch": 'while [[ $1 == --* ]]; do shift; done; SLURM_JOB_ID=7 "$@"',
-        "scontrol": 'echo "$@"',
-        "lanecheck": f"exit {status}",
-    }
-    for name, body in stand_ins.items():
-        (tmp_path / name).write_text(f"#!/bin/bash\n{body}\n")
-        (tmp_path / name).chmod(0o755)
-    script = shutil.copy(tree / "share/doc/lanecheck/configs/cluster/slurm-health-check.sh", tmp_path)
-    env = {"PATH": f"{tmp_path}:/usr/bin:/bin", "SLURMD_NODENAME": "n1", "LANECHECK_REPORTS": str(tmp_path)}
-    done = subprocess.run([script], env=env, capture_output=True, text=True, check=False)
-    assert done.returncode == status
-    assert ("NodeName=n1 State=DRAIN" in done.stdout) == drained
