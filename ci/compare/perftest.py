@@ -34,9 +34,9 @@ ours() {
   tr -d '\\n' <$out/report.json
 }
 theirs() {
-  "$@" -F -x 0 >/dev/null &
+  "$@" -F -x 0 >/dev/null 2>&1 &
   sleep 3
-  "$@" -F -x 0 127.0.0.1 | grep -E '^ [0-9]' | tr -d '\\n'
+  "$@" -F -x 0 127.0.0.1 2>&1 | grep -E '^ [0-9]' | tr -d '\\n'
   wait $!
 }
 ours >/dev/null
