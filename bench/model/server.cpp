@@ -185,7 +185,7 @@ class Builder {
                                  add_device(PciRole::root_port, "", socket, speed, 16), socket, speed, 16);
     const std::string address =
         add_device(PciRole::endpoint, add_device(PciRole::switch_downstream, uplink, socket, speed, 16),
-                   socket, speed, 16, fmt::format("NIC {}", index + 1));
+                   socket, speed, 16, fmt::format("Slot {}", index + 21));
     const PciDevice& device = identify_last("15b3", "1021", "0200", "mlx5_core");
     if (!beside_gpus) gpu = find_gpu(inventory_, 0);
     const auto mac = [&](int machine) { return fmt::format("02:00:00:00:{:02x}:{:02x}", machine, index); };

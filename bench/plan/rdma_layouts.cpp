@@ -55,8 +55,14 @@ std::vector<Placement> loopback_grid_parts(const Scope& scope) {
   return pairs;
 }
 
-// By default the first port, and the first of each kind of memory.
+// By default the first partner's first port, and the first of each kind of memory.
 std::vector<Placement> partners_grid_parts(const Scope& scope) {
+  const auto& meetings = scope.brief.meetings;
+  const auto first_visit =
+      std::ranges::find_if(meetings, [](const Rendezvous& it) { return it.meeting.is_near; });
+  if (!scope.is_wide && first_visit != meetings.end() &&
+      first_visit->meeting.ports != scope.partner->meeting.ports)
+    return {};
   auto pairs = every_partners_memory(scope);
   std::set<std::pair<MemoryKind, bool>> represented;
   const OfferedPort* first = pairs.empty() ? nullptr : pairs[0].far_port;

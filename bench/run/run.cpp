@@ -117,10 +117,16 @@ class Run {
       for (PlannedCell& planned : cells) planned.skip = failure;
     }
     // Otherwise nothing would say that the pair went untested.
-    if (cells.empty() && (failure || !rendezvous.meeting.ports.empty()) && !should_stop()) {
+    const auto is_active = [&](const std::string& name) {
+      const auto port = find_rdma_port(report_.inventory, name);
+      return port && port->is_active();
+    };
+    const auto& ports = rendezvous.meeting.ports;
+    if (cells.empty() && !should_stop() &&
+        (failure || (!ports.empty() && std::ranges::none_of(ports, is_active)))) {
       incidents_.push_back(account_of_meeting(
           rendezvous.meeting,
-          failure.value_or(no_figure(Status::skipped, Cause::rdma, "no cell reaches the partner"))));
+          failure.value_or(no_figure(Status::skipped, Cause::rdma, "none of its ports is active"))));
     }
     ledger_.plan(phase, cells);
     measure_stage(cells);

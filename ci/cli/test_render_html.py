@@ -4,6 +4,7 @@ import html
 import json
 import re
 import runpy
+from pathlib import Path
 
 import pytest
 from rendering import Reports, hostile
@@ -139,3 +140,23 @@ def test_it_prints_to_a_few_pages(reports, chromium, tmp_path):
     (tmp_path / "report.html").write_text(reports.render(reports.modelled("troubled"), "html"))
     chromium(tmp_path / "report.html", f"--print-to-pdf={tmp_path / 'report.pdf'}", "--no-pdf-header-footer")
     assert 5 <= len(re.findall(rb"/Type /Page\b", (tmp_path / "report.pdf").read_bytes())) <= 20
+
+
+def test_each_fail_prints_as_one_page_for_the_vendor(lanecheck, tool, chromium, tmp_path):
+    report = Path(tool("modelled_report", "troubled", tmp_path).stdout.strip())
+    failures = [it for it in json.loads(report.read_text())["findings"] if it["severity"] == "fail"]
+    page = tmp_path / "vendor.html"
+    page.write_text(lanecheck("render", report, "--format", "vendor").stdout)
+    chromium(page, f"--print-to-pdf={tmp_path / 'vendor.pdf'}", "--no-pdf-header-footer")
+    assert len(re.findall(rb"/Type /Page\b", (tmp_path / "vendor.pdf").read_bytes())) == len(failures) == 3
+
+    (narrow,) = (it for it in page.read_text().split("<article") if "link_degraded" in it)
+    for fact in (
+        "<td>Slot 2",
+        "<td>1650000101",
+        "<td>Gen5 x4",
+        "<td>13.9 GB/s",
+        "55.5 by physics",
+        "<td>7: 55.",
+    ):
+        assert fact in narrow

@@ -112,7 +112,7 @@ std::string socket_picture(const TreeBox& socket, int levels) {
 std::string machine_drawing(const Report& report, const ShortNames& names) {
   auto sockets = machine_tree(report, names);
   if (sockets.empty()) return "";
-  if (auto fabric = nvlink_tree(report)) sockets.push_back(std::move(*fabric));
+  std::ranges::move(nvlink_trees(report), std::back_inserter(sockets));
   int levels = 2;
   for (const auto& socket : sockets) levels = std::max(levels, count_levels(socket));
   std::string pictures;

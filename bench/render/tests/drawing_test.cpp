@@ -110,8 +110,8 @@ TEST_CASE("the NVLinks are drawn with their switches, and one that is down is ma
   model::Server server = model::build_server();
   const std::string gpu = model::plant(server, model::Fault::nvlink_down, 1);
   const Report report = model::run(server, {.run = {.profile = "quick"}});
-  const TreeBox fabric = nvlink_tree(report).value();
-  CHECK(std::ranges::count(fabric.below, "NVSwitch", &TreeBox::name) == 4);
+  const TreeBox fabric = nvlink_trees(report).at(0);
+  CHECK(nvlink_trees(report).at(1).below.size() == 4);
   for (const Gpu& each : report.inventory.gpus) {
     const TreeBox& box = fabric.below.at(static_cast<std::size_t>(each.index));
     CHECK(box.mark.of_link == (gpu_name(each.index) == gpu));

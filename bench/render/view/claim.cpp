@@ -86,13 +86,14 @@ Table figures_table(const Parts& parts, const Finding& finding) {
     const auto result =
         std::ranges::find(results, id, [](const Result& it) -> const std::string& { return it.cell.id; });
     if (result == results.end() || table.rows.size() == most_claim_figures) continue;
+    if (has_figure(*result) && !test_of(*result).is_a_figure()) continue;
     table.rows.push_back({id,
                           figure_of(*result) ? figure_text(result->median, result->unit)
                                              : std::string(name_of(result->status)),
                           attempts_text(*result), expectation_text(*result),
                           siblings_text(parts, finding, *result)});
   }
-  if (finding.cells.size() > table.rows.size())
+  if (finding.cells.size() > most_claim_figures)
     table.note = "The worst of " + count_of(finding.cells.size(), "cell") + "; report.json has them all.";
   return without_empty_columns(table);
 }

@@ -35,7 +35,7 @@ struct TreeBox {
 };
 
 std::vector<TreeBox> machine_tree(const Report& report, const ShortNames& names);
-// The NVSwitches, and each GPU on its NVLinks. Absent where none is up and no switch is there.
-std::optional<TreeBox> nvlink_tree(const Report& report);
+// Each GPU on its NVLinks, and then the NVSwitches.
+std::vector<TreeBox> nvlink_trees(const Report& report);
 
 }  // namespace lanecheck

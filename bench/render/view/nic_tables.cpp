@@ -49,10 +49,10 @@ Table rdma_block_table(const std::vector<TestResults>& tests, const ShortNames& 
           **std::ranges::max_element(results, {}, [](const Result* it) { return it->median; });
       const Result& least =
           **std::ranges::min_element(results, {}, [](const Result* it) { return it->cell.parameters; });
-      table.rows.push_back({std::string(test.info.name), route, figure_text(best.median), best.cell.point,
-                            figure_text(metric_of(least, "mean_ns")),
-                            figure_text(metric_of(least, "p99.9_ns")),
-                            figure_text(metric_of(least, "p99.99_ns"))});
+      table.rows.push_back(
+          {std::string(test.info.name.substr(std::size("rdma.block"))), route, figure_text(best.median),
+           best.cell.point, figure_text(metric_of(least, "mean_ns")),
+           figure_text(metric_of(least, "p99.9_ns")), figure_text(metric_of(least, "p99.99_ns"))});
     }
   }
   return table;

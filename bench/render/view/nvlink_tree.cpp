@@ -33,11 +33,11 @@ std::string far_ends_of(const Inventory& inventory, const Gpu& gpu) {
 
 }  // namespace
 
-std::optional<TreeBox> nvlink_tree(const Report& report) {
+std::vector<TreeBox> nvlink_trees(const Report& report) {
   const Inventory& inventory = report.inventory;
   if (!has_nvswitches(inventory) &&
       std::ranges::count(inventory.gpus, 0, nvlinks_up) == std::ssize(inventory.gpus))
-    return std::nullopt;
+    return {};
   const std::vector<std::string> link_codes{"nvlink*"};
   TreeBox fabric{.name = "NVLinks",
                  .facts = {has_nvswitches(inventory) ? "through NVSwitches" : "from GPU to GPU"}};
@@ -51,18 +51,19 @@ std::optional<TreeBox> nvlink_tree(const Report& report) {
                             .speed = speed_text(best_peer_write(report, gpu)),
                             .mark = mark_of(report, {gpu_name(gpu.index)}, link_codes)});
   }
+  TreeBox switches{.name = "Switches", .facts = {"on which those NVLinks end"}};
   for (const PciDevice& device : inventory.pci) {
     if (!is_nvswitch(device)) continue;
     std::size_t links = 0;
     for (const Gpu& gpu : inventory.gpus)
       links += static_cast<std::size_t>(std::ranges::count_if(
           gpu.nvlinks, [&](const NvLink& it) { return it.up && it.peer == device.address; }));
-    fabric.below.push_back({.name = "NVSwitch",
-                            .facts = {device.address},
-                            .link = links > 0 ? count_of(links, "link") : "",
-                            .mark = mark_of(report, {device.address}, link_codes)});
+    switches.below.push_back({.name = "NVSwitch",
+                              .facts = {device.address},
+                              .link = links > 0 ? count_of(links, "link") : "",
+                              .mark = mark_of(report, {device.address}, link_codes)});
   }
-  return fabric;
+  return switches.below.empty() ? std::vector(1, fabric) : std::vector{fabric, switches};
 }
 
 }  // namespace lanecheck
