@@ -39,8 +39,8 @@ class CommandLine {
     add_inspection_options(plan, false);
     add_battery_options(plan);
 
-    CLI::App* judge = command("judge", "Judge a saved report again", judge_command);
-    inputs(judge, "REPORT", 1);
+    CLI::App* judge = command("judge", "Judge saved reports again", judge_command);
+    inputs(judge, "REPORT", any_number);
     path(judge, "--config", arguments_.config, "FILE",
          "Settings whose [expect] keys go over the report's own");
     judge->add_flag("--fresh", arguments_.fresh, "Drop the report's own [expect] table first");
@@ -51,6 +51,7 @@ class CommandLine {
     expect->add_option("--tolerance", arguments_.tolerance_percent, "How far a figure may fall short")
         ->type_name("PERCENT")
         ->capture_default_str();
+    path(expect, "--into", arguments_.into, "FILE", "Rewrite the [expect] table of this settings file");
 
     CLI::App* render = command("render", "Print a saved report in another format", render_command);
     inputs(render, "REPORT", 1);
@@ -61,6 +62,10 @@ class CommandLine {
     CLI::App* fleet = command("fleet", "Compare many reports, or two as before and after", fleet_command);
     inputs(fleet, "REPORT_OR_DIR", any_number);
     path(fleet, "--out", arguments_.out, "DIR", "Also write the comparison there, as HTML and CSV");
+    path(fleet, "--config", arguments_.config, "FILE",
+         "Judge every report against this file's [expect] table");
+    path(fleet, "--roster", arguments_.roster, "FILE", "The delivery note, as CSV: who should have reported");
+    fleet->add_flag("--strict", arguments_.strict, "With --config or --roster, exit with 1 on WARN too");
 
     CLI::App* recover =
         command("recover", "Rebuild reports from a console capture or a journal", recover_command);

@@ -18,6 +18,8 @@ struct Arguments {
   fs::path config;
   fs::path out;
   fs::path save;
+  fs::path into;
+  fs::path roster;
   std::string format = "text";
   SurveySource source;
   double tolerance_percent = 10;

@@ -71,17 +71,25 @@ struct Waiver {
 
 // Models and versions are globs.
 struct ExpectSettings {
+  std::optional<std::string> product;
+  std::optional<std::string> profile;  // that the run must have used
   std::optional<int> sockets;
+  std::optional<int> cores;
   std::optional<std::string> cpu_model;
   std::optional<std::string> bios_version;
   std::optional<Bytes> dram_size;
   std::optional<int> dimms;
-  std::optional<int> dimm_speed;  // MT/s
+  std::optional<int> dimm_speed;        // MT/s
+  std::vector<std::string> dimm_parts;  // each DIMM has one of these part numbers
+  std::optional<int> nics;
+  std::optional<int> drives;
   std::optional<int> gpus;
   std::vector<std::string> gpu_slots;  // PCI addresses or slot labels that must hold a GPU
   std::optional<std::string> gpu_model;
   std::optional<Bytes> gpu_memory;
   std::optional<std::string> gpu_vbios;
+  std::optional<bool> gpu_ecc;
+  std::optional<int> gpu_power_limit;    // watts
   std::optional<double> gpu_link_speed;  // GT/s
   std::optional<int> gpu_link_width;
   std::optional<int> nvlinks;  // up, on each GPU
@@ -94,10 +102,10 @@ struct ExpectSettings {
   std::map<std::string, double> floors;    // cell pattern to GB/s
   std::map<std::string, double> ceilings;  // cell pattern to ns
   std::vector<Waiver> waivers;
-  LANECHECK_FIELDS(sockets, cpu_model, bios_version, dram_size, dimms, dimm_speed, gpus, gpu_slots, gpu_model,
-                   gpu_memory, gpu_vbios, gpu_link_speed, gpu_link_width, nvlinks, driver_version,
-                   cxl_devices, cxl_size, cxl_firmware, cxl_link_speed, cxl_link_width, floors, ceilings,
-                   waivers)
+  LANECHECK_FIELDS(product, profile, sockets, cores, cpu_model, bios_version, dram_size, dimms, dimm_speed,
+                   dimm_parts, nics, drives, gpus, gpu_slots, gpu_model, gpu_memory, gpu_vbios, gpu_ecc,
+                   gpu_power_limit, gpu_link_speed, gpu_link_width, nvlinks, driver_version, cxl_devices,
+                   cxl_size, cxl_firmware, cxl_link_speed, cxl_link_width, floors, ceilings, waivers)
   bool operator==(const ExpectSettings&) const = default;
 };
 
