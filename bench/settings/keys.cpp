@@ -95,6 +95,12 @@ std::string read_profile(const std::string& text) {
   return std::string(split_names(built_in).at(choose(text, built_in)));
 }
 
+// A report gives the name in a profile's file, and not the file's path.
+std::string read_profile_name(const std::string& text) {
+  if (text.empty() || text.ends_with(".toml")) throw BadValue("should be a profile's name, such as standard");
+  return text;
+}
+
 std::vector<CxlMode> read_modes(const std::vector<std::string>& names) {
   std::vector<CxlMode> modes(names.size());
   std::ranges::transform(names, modes.begin(), read_name<CxlMode>);
@@ -178,17 +184,25 @@ constexpr Key keys[] = {
     KEY(report.ca_file, read_path(v.text())),
     KEY(report.upload_time, read_seconds(v.text())),
     KEY(report.label, v.text()),
+    KEY(expect.product, v.text()),
+    KEY(expect.profile, read_profile_name(v.text())),
     KEY(expect.sockets, read_count(v.text(), 1, 64)),
+    KEY(expect.cores, read_count(v.text(), 1, 65536)),
     KEY(expect.cpu_model, v.text()),
     KEY(expect.bios_version, v.text()),
     KEY(expect.dram_size, read_capacity(v.text())),
     KEY(expect.dimms, read_count(v.text(), 0, 1024)),
     KEY(expect.dimm_speed, read_dimm_speed(v.text())),
+    KEY(expect.dimm_parts, v.list()),
+    KEY(expect.nics, read_count(v.text(), 0, 1024)),
+    KEY(expect.drives, read_count(v.text(), 0, 1024)),
     KEY(expect.gpus, read_count(v.text(), 0, 256)),
     KEY(expect.gpu_slots, v.list()),
     KEY(expect.gpu_model, v.text()),
     KEY(expect.gpu_memory, read_capacity(v.text())),
     KEY(expect.gpu_vbios, v.text()),
+    KEY(expect.gpu_ecc, v.is_on()),
+    KEY(expect.gpu_power_limit, read_watts(v.text())),
     KEY(expect.gpu_link_speed, read_link_speed(v.text())),
     KEY(expect.gpu_link_width, read_link_width(v.text())),
     KEY(expect.nvlinks, read_count(v.text(), 0, 256)),

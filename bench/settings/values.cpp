@@ -156,6 +156,11 @@ int read_dimm_speed(std::string_view text) {
   throw BadValue("should be a memory speed, such as 4800 MT/s or DDR5-4800");
 }
 
+int read_watts(std::string_view text) {
+  if (const auto watts = whole_between(quantity(text, {{", w, watt, watts"}}), 1, 1000000)) return *watts;
+  throw BadValue("should be a whole number of watts, such as 700 W");
+}
+
 double read_bandwidth(std::string_view text) {
   if (text.find("Gb") != std::string_view::npos || text.find("Mb") != std::string_view::npos) {
     throw BadValue("looks like bits a second; write bytes a second, such as 50 GB/s");

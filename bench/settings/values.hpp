@@ -19,7 +19,8 @@ Bytes read_size(std::string_view text, Bytes least, Bytes most);
 double read_seconds(std::string_view text);
 double read_link_speed(std::string_view text);  // GT/s
 int read_link_width(std::string_view text);
-int read_dimm_speed(std::string_view text);    // MT/s
+int read_dimm_speed(std::string_view text);  // MT/s
+int read_watts(std::string_view text);
 double read_bandwidth(std::string_view text);  // GB/s
 double read_latency(std::string_view text);    // ns
 

@@ -37,7 +37,14 @@ struct ExpectTable {
   std::vector<std::string> cautions;
 };
 
+// Those of the file that the table is for.
+struct OwnWaivers {
+  std::vector<Waiver> all;
+  std::vector<Waiver> in_place;  // they stay where they are, so the table does not repeat them
+};
+
 // There is at least one unit. Throws InputError if they are not alike, or for a tolerance outside 0 to 100.
-ExpectTable expect_table(const std::vector<GoodUnit>& units, double tolerance_percent);
+ExpectTable expect_table(const std::vector<GoodUnit>& units, double tolerance_percent,
+                         const OwnWaivers& own = {});
 
 }  // namespace lanecheck

@@ -14,16 +14,22 @@ namespace {
 
 using namespace judging;
 
-std::string toml_string(std::string_view text) {
+std::string quoted_as_it_is(std::string_view text) {
   std::string toml = "\"";
-  for (const char c : printable(text)) {
-    if (c == '"' || c == '\\') toml += '\\';
-    toml += c;
+  for (const char c : text) {
+    const bool is_special = c == '"' || c == '\\';
+    const bool is_control = static_cast<unsigned char>(c) < ' ' || c == '\x7f';
+    toml += is_control ? fmt::format("\\u{:04x}", int{c}) : std::string(is_special ? "\\" : "") + c;
   }
   return toml + "\"";
 }
 
+std::string toml_string(std::string_view text) { return quoted_as_it_is(printable(text)); }
+
 std::string as_glob(const std::string& text) { return toml_string(glob_for(text)); }
+std::string as_name(const std::string& name) { return toml_string(name); }
+std::string as_switch(const bool& on) { return on ? "true" : "false"; }
+std::string as_watts(const int& watts) { return toml_string(fmt::format("{} W", watts)); }
 std::string as_count(const int& count) { return std::to_string(count); }
 std::string as_speed(const double& gts) { return toml_string(format_link(gts, 0)); }
 std::string as_width(const int& lanes) { return toml_string(format_link(0, lanes)); }
@@ -45,19 +51,23 @@ enum class IfDiffer { refuse, leave_out, take_least };
 
 class Writer {
  public:
-  Writer(const std::vector<GoodUnit>& units, double tolerance_percent)
-      : units_(units), tolerance_(tolerance_percent / 100) {}
+  Writer(const std::vector<GoodUnit>& units, double tolerance_percent, const OwnWaivers& own)
+      : units_(units), own_(own), tolerance_(tolerance_percent / 100) {}
 
+  // Every comment lies between two of the table's own lines, so that the next --into replaces it.
   ExpectTable write() {
+    line("[expect]");
     heading();
     inventory();
+    const auto waivers = waivers_to_write();
+    suggest_waivers();
     const auto spreads = spreads_of(units_);
     limits(spreads, false,
            "\n# The least GB/s, or for gpu.compute TFLOP/s. Of several patterns that match a cell, the most "
            "exact "
            "counts.\n[expect.floors]");
     limits(spreads, true, "\n# The most nanoseconds.\n[expect.ceilings]");
-    waivers();
+    for (const auto& each : waivers) waiver(each, "");
     return std::move(table_);
   }
 
@@ -135,15 +145,36 @@ class Writer {
     line(fmt::format("{}gpu_slots = [{}]", same ? "" : "#", join(quoted, ", ")));
   }
 
+  // Makers fit DIMMs from several sources, so those of any unit will do.
+  void dimm_parts() {
+    std::set<std::string> numbers;
+    std::string silent;
+    for (const auto& unit : units_) {
+      numbers.insert(unit.inventory.dimm_parts.begin(), unit.inventory.dimm_parts.end());
+      if (unit.inventory.dimm_parts.empty()) silent = unit.name;
+    }
+    if (numbers.empty()) return;
+    if (!silent.empty()) caution(silent + " does not show each DIMM's part number; dimm_parts is left out");
+    line(fmt::format("{}dimm_parts = [{}]", silent.empty() ? "" : "#",
+                     join(transformed(numbers, as_glob), ", ")));
+  }
+
   void inventory() {
     using enum IfDiffer;
     using E = ExpectSettings;
-    line("\n[expect]");
+    line("\n# A run of another profile, or with --only, is INCOMPLETE.");
+    key("profile", &E::profile, as_name, leave_out);
+    line("\n# nics and drives count cards on the PCI bus.");
+    key("product", &E::product, as_glob, leave_out);
     key("sockets", &E::sockets, as_count, refuse);
+    key("cores", &E::cores, as_count, leave_out);
     key("cpu_model", &E::cpu_model, as_glob, refuse);
     key("dram_size", &E::dram_size, as_size, refuse);
     key("dimms", &E::dimms, as_count, refuse);
     key("dimm_speed", &E::dimm_speed, as_transfers, take_least);
+    dimm_parts();
+    key("nics", &E::nics, as_count, leave_out);
+    key("drives", &E::drives, as_count, leave_out);
     line(
         "\n# A link's speed and width are the least at any hop, under load. nvlinks counts those up on each "
         "GPU.");
@@ -151,6 +182,8 @@ class Writer {
     slots();
     key("gpu_model", &E::gpu_model, as_glob, refuse);
     key("gpu_memory", &E::gpu_memory, as_size, take_least);
+    key("gpu_ecc", &E::gpu_ecc, as_switch, leave_out);
+    key("gpu_power_limit", &E::gpu_power_limit, as_watts, leave_out);
     key("gpu_link_speed", &E::gpu_link_speed, as_speed, leave_out);
     key("gpu_link_width", &E::gpu_link_width, as_width, leave_out);
     key("nvlinks", &E::nvlinks, as_count, leave_out);
@@ -180,38 +213,54 @@ class Writer {
     if (!wide.empty()) caution("the units differ by more than 25% in " + list_some(wide, 3));
   }
 
-  void waivers() {
-    std::set<std::pair<std::string, std::string>> written;
-    const auto add = [&](const Waiver& waiver, std::string_view prefix) {
-      if (!written.emplace(waiver.code, waiver.part).second) return;
-      line(fmt::format("\n{0}[[expect.waivers]]\n{0}code = {1}\n{0}part = {2}\n{0}reason = {3}", prefix,
-                       toml_string(waiver.code), toml_string(waiver.part), toml_string(waiver.reason)));
-    };
-    for (const auto& unit : units_) {
-      for (const auto& waiver : unit.inventory.waivers) add(waiver, "");
+  void waiver(const Waiver& waiver, std::string_view prefix) {
+    line(fmt::format("\n{0}[[expect.waivers]]\n{0}code = {1}\n{0}part = {2}\n{0}reason = {3}", prefix,
+                     quoted_as_it_is(waiver.code), quoted_as_it_is(waiver.part),
+                     quoted_as_it_is(waiver.reason)));
+  }
+
+  bool is_new(const Waiver& waiver) { return waived_.emplace(waiver.code, waiver.part).second; }
+
+  std::vector<Waiver> waivers_to_write() {
+    std::vector<Waiver> waivers;
+    for (const auto& own : own_.all) {
+      if (is_new(own) && std::ranges::count(own_.in_place, own) == 0) waivers.push_back(own);
     }
     for (const auto& unit : units_) {
+      for (const auto& needed : unit.inventory.waivers) {
+        if (is_new(needed)) waivers.push_back(needed);
+      }
+    }
+    return waivers;
+  }
+
+  void suggest_waivers() {
+    for (const auto& unit : units_) {
       for (const auto& finding : unit.warnings) {
-        add({finding.code, glob_for(finding.part_ids.empty() ? finding.part : finding.part_ids[0]),
-             "If this warning is by design, say why here and remove the # from these lines"},
-            "#");
+        const Waiver suggested{
+            finding.code, glob_for(finding.part_ids.empty() ? finding.part : finding.part_ids[0]),
+            "If this warning is by design, say why here and remove the # from these lines"};
+        if (is_new(suggested)) waiver(suggested, "#");
       }
     }
   }
 
   const std::vector<GoodUnit>& units_;
+  const OwnWaivers& own_;
+  std::set<std::pair<std::string, std::string>> waived_;  // codes and parts
   double tolerance_;
   ExpectTable table_;
 };
 
 }  // namespace
 
-ExpectTable expect_table(const std::vector<GoodUnit>& units, double tolerance_percent) {
+ExpectTable expect_table(const std::vector<GoodUnit>& units, double tolerance_percent,
+                         const OwnWaivers& own) {
   if (!std::isfinite(tolerance_percent) || tolerance_percent < 0 || tolerance_percent >= 100) {
     throw InputError(
         fmt::format("the tolerance is {:g}%, and should be from 0 to below 100", tolerance_percent));
   }
-  return Writer(units, tolerance_percent).write();
+  return Writer(units, tolerance_percent, own).write();
 }
 
 }  // namespace lanecheck

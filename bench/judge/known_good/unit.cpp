@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/topology.hpp"
+#include "judge/as_built.hpp"
 #include "judge/dimms.hpp"
 #include "judge/figure.hpp"
 #include "judge/judge.hpp"
@@ -22,16 +23,21 @@ std::optional<std::string> if_given(const std::string& text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
-template <class Number>
-std::optional<Number> if_positive(Number number) {
-  return number > 0 ? std::optional(number) : std::nullopt;
+// What every one of the parts says, if they agree.
+template <class Item, class Read, class Value = std::decay_t<std::invoke_result_t<Read, const Item&>>>
+Value shared_by(const std::vector<Item>& items, Read read) {
+  const auto differs = std::ranges::adjacent_find(items, std::not_equal_to{}, read);
+  return items.empty() || differs != items.end() ? Value() : std::invoke(read, items[0]);
 }
 
-// What every one of the parts says, if they agree.
-template <class Item>
-std::optional<std::string> shared_by(const std::vector<Item>& items, std::string Item::* member) {
-  const auto differs = std::ranges::adjacent_find(items, std::not_equal_to{}, member);
-  return items.empty() || differs != items.end() ? std::nullopt : if_given(items[0].*member);
+// None if a DIMM does not give its own.
+std::vector<std::string> part_numbers_of(const Population& dimms) {
+  std::set<std::string> numbers;
+  for (const Dimm* dimm : dimms.slots) {
+    if (dimm->bytes > 0) numbers.insert(part_number_of(*dimm));
+  }
+  if (numbers.contains("")) return {};
+  return {numbers.begin(), numbers.end()};
 }
 
 // What fell short in a unit, waived or not. Nothing is taken from it.
@@ -106,8 +112,11 @@ void describe_gpus(const Inventory& inventory, const Links& links, const Shortco
     if (all_there && !inventory.system.virtual_machine)
       expect.gpu_slots.push_back(is_distinct ? labels[i] : inventory.gpus[i].pci);
   }
-  expect.gpu_model = shared_by(inventory.gpus, &Gpu::model);
-  expect.gpu_vbios = shared_by(inventory.gpus, &Gpu::vbios);
+  expect.gpu_model = if_given(shared_by(inventory.gpus, &Gpu::model));
+  expect.gpu_vbios = if_given(shared_by(inventory.gpus, &Gpu::vbios));
+  expect.gpu_ecc = shared_by(inventory.gpus, &Gpu::ecc_enabled);
+  if (!shortcomings.has(codes::gpu_power_limit.name))
+    expect.gpu_power_limit = shared_by(inventory.gpus, power_limit_of);
   expect.gpu_memory =
       if_positive(std::ranges::min_element(inventory.gpus, {}, &Gpu::memory_bytes)->memory_bytes);
   const Rate rate = common_rate(links, shortcomings, inventory.gpus);
@@ -121,21 +130,28 @@ void describe_gpus(const Inventory& inventory, const Links& links, const Shortco
   expect.driver_version = if_given(inventory.driver.version);
 }
 
-ExpectSettings describe_inventory(const Report& report, const Links& links,
-                                  const Shortcomings& shortcomings) {
+ExpectSettings describe_inventory(const Parts& parts, const Shortcomings& shortcomings) {
+  const Report& report = parts.report;
+  const Links& links = parts.links;
   const Inventory& inventory = report.inventory;
   const Dram dram(inventory);
   const Population& dimms = dram.all;
   const Rate cxl_rate = common_rate(links, shortcomings, inventory.cxl.devices);
-  ExpectSettings expect{.sockets = if_positive(inventory.cpu.sockets),
+  ExpectSettings expect{.product = if_given(inventory.system.product),
+                        .profile = whole_profile(report),
+                        .sockets = if_positive(inventory.cpu.sockets),
+                        .cores = if_positive(inventory.cpu.cores),
                         .cpu_model = if_given(inventory.cpu.model),
                         .bios_version = if_given(inventory.system.bios_version),
                         .dram_size = if_positive(dimms.filled > 0 ? dimms.bytes : visible_dram(inventory)),
                         .dimms = if_positive(dimms.filled),
                         .dimm_speed = if_positive(dimms.slowest_mts),
+                        .dimm_parts = part_numbers_of(dimms),
+                        .nics = count_cards(parts, PartKind::nic),
+                        .drives = count_cards(parts, PartKind::drive),
                         .cxl_devices = static_cast<int>(inventory.cxl.devices.size()),
                         .cxl_size = if_positive(inventory.cxl.capacity.advertised_bytes),
-                        .cxl_firmware = shared_by(inventory.cxl.devices, &CxlDevice::firmware),
+                        .cxl_firmware = if_given(shared_by(inventory.cxl.devices, &CxlDevice::firmware)),
                         .cxl_link_speed = if_positive(cxl_rate.speed_gts),
                         .cxl_link_width = if_positive(cxl_rate.width)};
   describe_gpus(inventory, links, shortcomings, expect);
@@ -172,9 +188,8 @@ GoodUnit good_unit(Report report, std::string name) {
 
   const Parts parts(report);
   const Shortcomings shortcomings(report);
-  GoodUnit unit{.name = std::move(name),
-                .run = report.run,
-                .inventory = describe_inventory(report, parts.links, shortcomings)};
+  GoodUnit unit{
+      .name = std::move(name), .run = report.run, .inventory = describe_inventory(parts, shortcomings)};
   for (const auto& finding : report.findings) {
     if (finding.severity == Severity::warn) unit.warnings.push_back(finding);
   }

@@ -1,4 +1,5 @@
-// The inventory against [expect]. GPUs that are missing, links and NVLinks have rules of their own.
+// The inventory and the profile against [expect]. GPUs that are missing, links and NVLinks have rules of
+// their own.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,64 +7,16 @@
 
 #include "core/text.hpp"
 #include "core/topology.hpp"
+#include "judge/as_built.hpp"
 #include "judge/dimms.hpp"
+#include "judge/expect_comparison.hpp"
 #include "judge/rules.hpp"
 #include "judge/thresholds.hpp"
 
 namespace lanecheck::judging::expected_inventory_rule {
 namespace {
 
-using enum Effect;
-
-class Comparison {
- public:
-  explicit Comparison(Inquiry& inquiry) : inquiry_(inquiry) {}
-
-  void text(const Code& code, const Subject& part, std::string_view key,
-            const std::optional<std::string>& wanted, const std::string& found) {
-    if (!wanted) return;
-    if (found.empty()) {
-      unknown(key);
-    } else if (*wanted != found && !glob_matches(*wanted, found)) {
-      differs(code, part, key, *wanted, found);
-    }
-  }
-
-  Defect* count(const Subject& part, std::string_view key, std::optional<int> wanted,
-                std::optional<int> found) {
-    if (wanted && !found) unknown(key);
-    if (!wanted || !found || wanted == found) return nullptr;
-    return &differs(codes::inventory_mismatch, part, key, std::to_string(*wanted), std::to_string(*found));
-  }
-
-  // `share` of the size is enough: firmware keeps some memory for itself.
-  void size(const Subject& part, std::string_view key, std::optional<Bytes> wanted, Bytes found,
-            double share) {
-    if (wanted && static_cast<double>(found) < static_cast<double>(*wanted) * share) {
-      differs(codes::inventory_mismatch, part, key, format_bytes(*wanted), format_bytes(found));
-    }
-  }
-
-  void unknown(std::string_view key) {
-    const std::string id = "expect." + std::string(key);
-    if (inquiry_.find(codes::expectation_unchecked, id) != nullptr) return;
-    inquiry_.add(codes::expectation_unchecked, {id, {id}},
-                 fmt::format("{} is expected, but the machine did not show it.", key));
-  }
-
-  Defect& differs(const Code& code, const Subject& part, std::string_view key, const std::string& wanted,
-                  const std::string& found) {
-    Subject named = part;
-    named.ids.push_back("expect." + std::string(key));
-    return inquiry_.add(code, std::move(named),
-                        fmt::format("{} is {}, and should be {}.", key, found, wanted));
-  }
-
- private:
-  Inquiry& inquiry_;
-};
-
-void compare_dram(const Inquiry& inquiry, Comparison& compare) {
+void compare_dram(const Inquiry& inquiry, ExpectComparison& compare) {
   const ExpectSettings& expect = inquiry.expect;
   const Population& dimms = inquiry.dram.all;
   const bool listed = dimms.filled > 0;
@@ -89,7 +42,54 @@ void compare_dram(const Inquiry& inquiry, Comparison& compare) {
   }
 }
 
-void compare_gpus(const Inquiry& inquiry, Comparison& compare) {
+void compare_dimm_parts(const Inquiry& inquiry, ExpectComparison& compare) {
+  const auto& wanted = inquiry.expect.dimm_parts;
+  if (wanted.empty()) return;
+  if (inquiry.dram.all.filled == 0) compare.unknown("dimm_parts");
+  std::map<std::string, std::vector<std::string>> others;  // their slots, by part number
+  for (const Dimm* dimm : inquiry.dram.all.slots) {
+    if (dimm->bytes == 0) continue;
+    const std::string number = part_number_of(*dimm);
+    if (number.empty()) {
+      compare.unknown("dimm_parts");
+    } else if (std::ranges::none_of(wanted, [&](auto& pattern) { return meets_pattern(pattern, number); })) {
+      others[number].push_back(dimm_name(inquiry.inventory, *dimm));
+    }
+  }
+  for (const auto& [number, slots] : others)
+    compare.differs(codes::inventory_mismatch, {list_some(slots), slots}, "dimm_parts", join(wanted, " or "),
+                    number);
+}
+
+void compare_cards(const Inquiry& inquiry, ExpectComparison& compare, PartKind kind, std::string_view key,
+                   std::optional<int> wanted) {
+  Defect* miscounted = compare.count(the_machine(), key, wanted, count_cards(inquiry.parts, kind));
+  if (miscounted == nullptr) return;
+  const auto found = transformed(inquiry.parts.of_kind(kind), [](const Part& card) { return card.label; });
+  if (!found.empty()) miscounted->evidence.push_back("found: " + list_some(found, 24));
+}
+
+void compare_gpu_settings(const Inquiry& inquiry, ExpectComparison& compare) {
+  const auto each = [&](std::string_view key, const auto& wanted, auto value_of, auto text_of) {
+    if (!wanted) return;
+    std::map<std::string, std::vector<int>> others;
+    for (const auto& gpu : inquiry.inventory.gpus) {
+      if (gpu.state != GpuState::ready) continue;
+      const auto found = value_of(gpu);
+      if (!found) compare.unknown(key);
+      if (found && found != wanted) others[text_of(*found)].push_back(gpu.index);
+    }
+    for (const auto& [found, gpus] : others)
+      compare.differs(codes::inventory_mismatch, inquiry.parts.gpus(gpus), key, text_of(*wanted), found);
+  };
+  each(
+      "gpu_ecc", inquiry.expect.gpu_ecc, [](const Gpu& gpu) { return gpu.ecc_enabled; },
+      [](bool on) { return on ? "on" : "off"; });
+  each("gpu_power_limit", inquiry.expect.gpu_power_limit, power_limit_of,
+       [](int watts) { return fmt::format("{} W", watts); });
+}
+
+void compare_gpus(const Inquiry& inquiry, ExpectComparison& compare) {
   const Inventory& inventory = inquiry.inventory;
   const ExpectSettings& expect = inquiry.expect;
   const auto found = static_cast<int>(inventory.gpus.size());
@@ -119,7 +119,7 @@ void compare_gpus(const Inquiry& inquiry, Comparison& compare) {
   }
 }
 
-void compare_cxl(const Inquiry& inquiry, Comparison& compare) {
+void compare_cxl(const Inquiry& inquiry, ExpectComparison& compare) {
   const Cxl& cxl = inquiry.inventory.cxl;
   const ExpectSettings& expect = inquiry.expect;
   compare.count(the_machine(), "cxl_devices", expect.cxl_devices, static_cast<int>(cxl.devices.size()));
@@ -134,21 +134,36 @@ void compare_cxl(const Inquiry& inquiry, Comparison& compare) {
   }
 }
 
+void compare_profile(Inquiry& inquiry) {
+  const auto& wanted = inquiry.expect.profile;
+  if (!wanted || is_profile(whole_profile(inquiry.report), *wanted)) return;
+  inquiry.add(
+      codes::profile_mismatch, {the_run().label, {"run", "expect.profile"}},
+      fmt::format("The whole {} profile is expected, and this run was {} {} profile.", *wanted,
+                  cells_were_chosen(inquiry.report) ? "part of the" : "of the", inquiry.report.run.profile));
+}
+
 }  // namespace
 
 void examine(Inquiry& inquiry) {
   const Inventory& inventory = inquiry.inventory;
   const ExpectSettings& expect = inquiry.expect;
-  Comparison compare(inquiry);
-  compare.count(the_machine(), "sockets", expect.sockets,
-                inventory.cpu.sockets > 0 ? std::optional(inventory.cpu.sockets) : std::nullopt);
+  ExpectComparison compare(inquiry);
+  compare.text(codes::inventory_mismatch, the_machine(), "product", expect.product, inventory.system.product);
+  compare.count(the_machine(), "sockets", expect.sockets, if_positive(inventory.cpu.sockets));
+  compare.count({"The CPUs", {"cpu"}}, "cores", expect.cores, if_positive(inventory.cpu.cores));
   compare.text(codes::inventory_mismatch, {"The CPUs", {"cpu"}}, "cpu_model", expect.cpu_model,
                inventory.cpu.model);
   compare.text(codes::version_mismatch, {"The BIOS", {"bios"}}, "bios_version", expect.bios_version,
                inventory.system.bios_version);
   compare_dram(inquiry, compare);
+  compare_dimm_parts(inquiry, compare);
+  compare_cards(inquiry, compare, PartKind::nic, "nics", expect.nics);
+  compare_cards(inquiry, compare, PartKind::drive, "drives", expect.drives);
   compare_gpus(inquiry, compare);
+  compare_gpu_settings(inquiry, compare);
   compare_cxl(inquiry, compare);
+  compare_profile(inquiry);
 }
 
 }  // namespace lanecheck::judging::expected_inventory_rule

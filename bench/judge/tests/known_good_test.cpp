@@ -78,3 +78,57 @@ TEST_CASE("a waiver that a unit needed is carried over") {
   CHECK(outcome(again) == "PASS");
   CHECK(finding(again, "gpu_ecc_errors").waiver == "test \"rig\"");
 }
+
+TEST_CASE("the table holds a machine to the unit's cards, cores, DIMMs and GPU settings") {
+  Report golden = unit("healthy");
+  for (const auto& [address, class_code] : {std::pair("0000:e1:00.0", "0207"),
+                                            {"0000:e1:00.1", "0207"},
+                                            {"0000:e2:00.0", "0200"},
+                                            {"0000:e3:00.0", "0108"}})
+    golden.inventory.pci.push_back({.address = address, .class_code = class_code, .role = PciRole::endpoint});
+  const ExpectSettings expect = read_back(table_of({golden}));
+  CHECK(outcome(judged(golden, expect)) == "PASS");
+
+  const auto changed = [&](void (*change)(Inventory&)) {
+    Report report = golden;
+    change(report.inventory);
+    return judged(report, expect);
+  };
+  const auto mismatch = [&](void (*change)(Inventory&)) {
+    return finding(changed(change), "inventory_mismatch").message;
+  };
+  CHECK(mismatch([](Inventory& it) { it.pci.erase(it.pci.end() - 2); }) == "nics is 1, and should be 2.");
+  CHECK(mismatch([](Inventory& it) { it.pci.pop_back(); }) == "drives is 0, and should be 1.");
+  CHECK(mismatch([](Inventory& it) { it.cpu.cores /= 2; }) == "cores is 56, and should be 112.");
+  CHECK(mismatch([](Inventory& it) { it.system.product = "X"; }) == "product is X, and should be MS-8G.");
+  CHECK(mismatch([](Inventory& it) { it.dimms[1].part_number = "X"; }) ==
+        "dimm_parts is X, and should be MM64G-4800.");
+  CHECK(mismatch([](Inventory& it) { it.gpus[2].ecc_enabled = false; }) ==
+        "gpu_ecc is off, and should be on.");
+  CHECK(mismatch([](Inventory& it) {
+          it.gpus[2].power_limit_watts = it.gpus[2].default_power_limit_watts = 500;
+        }) == "gpu_power_limit is 500 W, and should be 700 W.");
+
+  const std::string unchecked = "INCOMPLETE expectation_unchecked";
+  CHECK(outcome(changed([](Inventory& it) { it.dimms[1].part_number = "Not Specified"; })) == unchecked);
+  CHECK(outcome(changed([](Inventory& it) { it.gpus[2].ecc_enabled.reset(); })) == unchecked);
+  CHECK(outcome(changed([](Inventory& it) { it.gpus[2].power_limit_watts.reset(); })) == unchecked);
+}
+
+TEST_CASE("DIMMs from the source of any unit will do") {
+  std::vector units{unit("no_gpu", 1), unit("no_gpu", 2)};
+  units[1].inventory.dimms[0].part_number = "B[2] ";
+  const ExpectSettings expect = read_back(table_of(units));
+  CHECK(expect.dimm_parts.size() == 2);
+  CHECK(outcome(judged(units[1], expect)) == "PASS");
+}
+
+TEST_CASE("only the whole of the profile that is demanded can pass") {
+  const Report whole = unit("vm");
+  const Report chosen = model::modelled_report("vm", 1, {.run = {.profile = "quick", .only = {"cpu.*"}}});
+  CHECK(read_back(table_of({whole})).profile == "quick");
+  CHECK_FALSE(read_back(table_of({chosen})).profile);
+  CHECK(outcome(judged(whole, {.profile = "Quick"})) == "PASS");
+  CHECK(outcome(judged(whole, {.profile = "standard"})) == "INCOMPLETE profile_mismatch");
+  CHECK(outcome(judged(chosen, {.profile = "quick"})) == "INCOMPLETE profile_mismatch");
+}
