@@ -49,6 +49,42 @@ def test_the_exit_code_follows_the_verdict(lanecheck, modelled, scenario, verdic
     assert outcome(lanecheck("judge", modelled(scenario), "--strict")) == (verdict, strict_code)
 
 
+@pytest.mark.parametrize(
+    ("others", "verdict", "code", "strict_code"),
+    [
+        (["vm"], "PASS", 0, 0),
+        (["no_gpu"], "WARN", 0, 1),
+        (["interrupted", "no_gpu"], "INCOMPLETE", 3, 3),
+        (["troubled", "interrupted"], "FAIL", 1, 1),
+    ],
+)
+def test_many_reports_exit_as_the_worst(lanecheck, modelled, others, verdict, code, strict_code):
+    reports = [modelled(scenario) for scenario in (*others, "healthy")]
+    done = lanecheck("judge", *reports)
+    assert outcome(done) == (verdict, code)
+    assert re.search(f"^{verdict} +{reports[0]}$", done.stdout, re.MULTILINE)
+    assert outcome(lanecheck("judge", *reports, "--strict")) == (verdict, strict_code)
+
+
+def test_a_report_that_cannot_be_read_does_not_stop_the_rest(lanecheck, modelled, tmp_path):
+    done = lanecheck("judge", tmp_path / "absent", modelled("healthy"))
+    assert outcome(done) == ("INCOMPLETE", 2)
+    assert "absent" in done.stderr
+    assert str(modelled("healthy")) in done.stdout
+
+
+def test_each_of_many_reports_gets_a_folder_of_its_own(lanecheck, modelled, tmp_path):
+    def verdicts():
+        return [json.loads(path.read_text())["verdict"] for path in sorted(tmp_path.glob("*/report.json"))]
+
+    # With one seed, these have one name.
+    lanecheck("judge", modelled("healthy"), modelled("gpu_slow"), "--out", tmp_path)
+    assert verdicts() == ["PASS", "FAIL"]
+    done = lanecheck("judge", *sorted(tmp_path.iterdir(), reverse=True), "--out", tmp_path)
+    assert re.findall("^(PASS|FAIL) ", done.stdout, re.MULTILINE) == ["FAIL", "PASS"]
+    assert verdicts() == ["PASS", "FAIL"]
+
+
 def test_judging_again_gives_the_same_report(lanecheck, modelled, tmp_path):
     lanecheck("judge", modelled("troubled"), "--out", tmp_path)
     assert json.loads((tmp_path / "report.json").read_text()) == json.loads(modelled("troubled").read_text())
