@@ -10,7 +10,7 @@
 
 #include "core/error.hpp"
 #include "core/report_json.hpp"
-#include "core/text.hpp"
+#include "fleet/unfinished.hpp"
 #include "judge/judge.hpp"
 
 namespace lanecheck::fleet {
@@ -18,11 +18,6 @@ namespace {
 
 // Each thread holds a whole report in memory, hence the limit.
 constexpr unsigned most_threads = 8;
-
-bool has_report(const fs::path& folder) {
-  std::error_code ignored;
-  return fs::exists(folder / "report.json", ignored) || fs::exists(folder / "report.json.gz", ignored);
-}
 
 class Finder {
  public:
@@ -39,21 +34,24 @@ class Finder {
   // NOLINTNEXTLINE(misc-no-recursion): as deep as the folders, each of which is visited once
   void visit(const fs::path& path, bool was_named) {
     std::error_code error;
-    const fs::path file_name = lower_case(path.filename().string());
-    const std::string name = file_name.extension() == ".gz" ? file_name.stem() : file_name;
     const auto status = fs::status(path, error);
     if (fs::is_directory(status)) {
       if (is_new(path)) {
-        for (const auto& entry : entries_of(path)) visit(entry, false);
+        const auto entries = entries_of(path);
+        for (const auto& entry : entries) visit(entry, false);
+        if (const auto trace = trace_of_a_run(entries); trace && fs::is_regular_file(*trace, error))
+          take(*trace);
       } else {
         ++found_;
       }
-    } else if (was_named || (name.ends_with(".json") && !fs::is_other(status))) {
-      ++found_;
-      if (is_new(path)) files.push_back(path);
-    } else if (name == "run.journal" && !has_report(path.parent_path())) {
-      note(path, "this run never finished; `lanecheck recover` makes a report of it");
+    } else if (was_named || (unpacked_name(path).ends_with(".json") && !fs::is_other(status))) {
+      take(path);
     }
+  }
+
+  void take(const fs::path& file) {
+    ++found_;
+    if (is_new(file)) files.push_back(file);
   }
 
   // Leaves out hidden entries, which macOS and Windows put on a stick.
@@ -86,11 +84,38 @@ class Finder {
 
 using Reading = std::variant<std::string, Digest>;  // the string says why there is no digest
 
-Reading read_one(const fs::path& file, CellNames& names) {
+Report load_run(const fs::path& file) { return is_journal(file) ? load_journal(file) : load_report(file); }
+
+Digest digest_in(const fs::path& file, CellNames& names, const ExpectSettings* table) {
+  std::optional<Report> report;
   try {
-    Digest digest = digest_of(load_report(file), names);
+    report = load_run(file);
+  } catch (const InputError&) {
+    if (!is_upload(file)) throw;
+    return digest_of_start(file, names);
+  }
+  if (table != nullptr) judge_again(*report, laid_over(report->settings.expect, *table));
+  Digest digest = digest_of(*report, names);
+  if (is_journal(file)) digest.source = Source::journal;
+  digest.adds_to_table = table != nullptr && report->settings.expect != *table;
+  return digest;
+}
+
+// Empty for a pipe.
+fs::path page_of(const Digest& digest) {
+  std::error_code ignored;
+  const fs::path file = fs::canonical(digest.file, ignored);
+  if (digest.source != Source::report) return file.parent_path();
+  const fs::path page = file.parent_path() / fs::path(unpacked_name(file)).replace_extension("html");
+  return fs::exists(page, ignored) ? page : file;
+}
+
+Reading read_one(const fs::path& file, CellNames& names, const ExpectSettings* table) {
+  try {
+    Digest digest = digest_in(file, names, table);
     std::error_code ignored;
     digest.file = file;
+    digest.page = page_of(digest);
     digest.saved = fs::last_write_time(file, ignored);
     return digest;
   } catch (const InputError& error) {
@@ -102,7 +127,7 @@ Reading read_one(const fs::path& file, CellNames& names) {
 
 }  // namespace
 
-Collection collect(const std::vector<fs::path>& inputs, CellNames& names) {
+Collection collect(const std::vector<fs::path>& inputs, CellNames& names, const ExpectSettings* table) {
   Finder finder;
   for (const auto& input : inputs) finder.add(input);
 
@@ -110,7 +135,7 @@ Collection collect(const std::vector<fs::path>& inputs, CellNames& names) {
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     for (std::size_t i = next++; i < readings.size(); i = next++)
-      readings[i] = read_one(finder.files[i], names);
+      readings[i] = read_one(finder.files[i], names, table);
   };
   std::vector<std::jthread> threads(std::clamp(std::thread::hardware_concurrency(), 1U, most_threads));
   for (auto& thread : threads) thread = std::jthread(work);
@@ -121,6 +146,7 @@ Collection collect(const std::vector<fs::path>& inputs, CellNames& names) {
     if (auto* digest = std::get_if<Digest>(&reading)) collection.digests.push_back(std::move(*digest));
     if (auto* failure = std::get_if<std::string>(&reading)) collection.unreadable.push_back(*failure);
   }
+  reconcile(collection.digests);
   return collection;
 }
 
@@ -128,7 +154,7 @@ Retrial retrial_from_files(CellNames& names) {
   return [&names](const Digest& run, const ExpectSettings& expect) {
     std::error_code ignored;
     if (!fs::is_regular_file(run.file, ignored)) throw InputError("a pipe cannot be read twice");
-    Report report = load_report(run.file);
+    Report report = load_run(run.file);
     report.settings.expect = expect;
     judge(report);
     return troubles_of(report, names);

@@ -139,7 +139,10 @@ void find_outliers(Fleet& fleet, Group& group) {
   std::erase_if(spreads, [](const auto& entry) { return entry.second.medians.size() < fewest_to_compare; });
   group.figures_compared = !spreads.empty();
   // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): each stands alone
-  for (auto& [cell, spread] : spreads) set_margin(spread);
+  for (auto& [cell, spread] : spreads) {
+    set_margin(spread);
+    group.medians[cell] = spread.centre;
+  }
   for (Machine* machine : alike) {
     for (const auto& figure : machine->latest->cells.figures) {
       const auto spread = spreads.find(figure.cell);

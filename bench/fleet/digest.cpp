@@ -8,6 +8,7 @@
 #include "core/report_json.hpp"
 #include "core/tests.hpp"
 #include "core/text.hpp"
+#include "judge/as_built.hpp"
 #include "render/view/overview.hpp"
 #include "render/view/words.hpp"
 
@@ -60,6 +61,11 @@ std::string conditions_of(const Report& report) {
 
 }  // namespace
 
+std::string unpacked_name(const fs::path& file) {
+  const fs::path name = lower_case(file.filename().string());
+  return name.extension() == ".gz" ? name.stem() : name;
+}
+
 Digest digest_of(const Report& report, CellNames& names) {
   ExpectSettings expect = report.settings.expect;
   expect.waivers.clear();
@@ -76,6 +82,7 @@ Digest digest_of(const Report& report, CellNames& names) {
                  .soak_time = report.settings.run.soak_time,
                  .burn_seconds = longest_burn(report),
                  .battery = battery_of(report.run),
+                 .whole_profile = judging::whole_profile(report),
                  .tuning = tuning_of(report.settings),
                  .table = std::hash<std::string>()(to_json_line(Report{.settings = {.expect = expect}})),
                  .understood = !find_unfamiliar_values(report)},
@@ -83,7 +90,10 @@ Digest digest_of(const Report& report, CellNames& names) {
       .troubles = troubles_of(report, names),
       .cells = cells_of(report.results, names),
       .devices = devices_of(report),
+      .parts = list_parts(report),
       .watched = watched_in(report)};
+  const auto stop = std::ranges::find(report.incidents, IncidentKind::cut_short, &Incident::kind);
+  if (stop != report.incidents.end()) digest.stop = *stop;
   if (!std::ranges::all_of(digest.troubles, &Trouble::is_note))
     digest.expect = std::make_shared<const ExpectSettings>(std::move(expect));
   return digest;

@@ -20,12 +20,9 @@ std::string gravest_finding(const Machine& machine) {
   const auto more =
       std::count_if(machine.findings.begin() + 1, machine.findings.end(),
                     [](const Standing& other) { return other.trouble->effect != Verdict::PASS; });
-  return trouble_text(*machine.findings.front().trouble) +
-         (more > 0 ? fmt::format("; and {} more", more) : "");
-}
-
-bool has_waiver(const Machine& machine) {
-  return std::ranges::any_of(machine.findings, [](const Standing& one) { return one.trouble->waived; });
+  const Trouble& gravest = *machine.findings.front().trouble;
+  return join_known(
+      {trouble_text(gravest) + (more > 0 ? fmt::format("; and {} more", more) : ""), gravest.message}, ". ");
 }
 
 Table groups_table(const Fleet& fleet) {
@@ -86,7 +83,7 @@ Table findings_table(const Fleet& fleet) {
   for (const auto& [kind, names] : ranked) {
     const auto& [waived, severity, code] = kind;
     table.rows.push_back({code, std::string(waived ? "waived" : name_of(severity)),
-                          std::to_string(names.size()), list_some(names, 3)});
+                          std::to_string(names.size()), some_machines(names, fleet)});
   }
   return table;
 }
@@ -135,50 +132,19 @@ Table differences_table(const Fleet& fleet) {
 
 }  // namespace
 
-std::vector<std::string> remarks(const Fleet& fleet) {
-  std::vector<std::string> remarks;
-  const auto add = [&](std::string_view words, bool (*test)(const Machine&)) {
-    std::vector<std::string> names;
-    for (const auto& machine : fleet.machines | std::views::filter(test)) names.push_back(machine.name);
-    if (names.empty()) return;
-    remarks.push_back(fmt::format(
-        "{}: {}.", words, names.size() == fleet.machines.size() ? "every machine" : list_some(names, 3)));
-  };
-  if (!fleet.unreadable.empty())
-    remarks.push_back(count_of(fleet.unreadable.size(), "file") + " could not be read.");
-  add("Modelled, with no figure measured", [](const Machine& m) { return m.latest->run.modelled; });
-  add("Run with a profile whose speeds mean nothing",
-      [](const Machine& m) { return !m.latest->run.speed_floors; });
-  add("The verdict is that of a partial run", [](const Machine& m) { return m.latest->run.partial; });
-  add("The verdict is not that of the latest report, since findings of another stand",
-      [](const Machine& m) { return m.verdict != m.runs.back()->verdict; });
-  add("Findings are waived", has_waiver);
-  add("Judged again, from a worse verdict", [](const Machine& m) {
-    return std::ranges::any_of(m.latest->earlier_verdicts,
-                               [&](Verdict earlier) { return rank_of(earlier) < rank_of(m.verdict); });
-  });
-  add("A clock was not set, so the runs are in the order of their files' times",
-      [](const Machine& m) { return m.order_assumed; });
-  add("Built otherwise than the group, so the figures are not compared",
-      [](const Machine& m) { return !m.has_group_build; });
-  if (fleet.copies > 0)
-    remarks.push_back(fmt::format("Copies of a report count once: {} left out.", fleet.copies));
-  if (std::ranges::any_of(fleet.groups, &Group::figures_compared) &&
-      std::ranges::all_of(fleet.machines, [](const Machine& m) { return m.outliers.empty(); }))
-    remarks.emplace_back("No figure stands out from its group.");
-  return remarks;
-}
-
 std::vector<Table> fleet_tables(const Fleet& fleet) {
-  std::vector<Table> tables;
+  std::vector<Table> tables = roll_call_tables(fleet);
+  tables.insert(tables.end(), {verdicts_table(fleet), standing_table(fleet)});
   if (fleet.pair) {
-    tables = {verdicts_table(fleet), standing_table(fleet)};
     std::ranges::move(pair_tables(*fleet.pair), std::back_inserter(tables));
   } else {
-    tables = {groups_table(fleet),   verdicts_table(fleet),    standing_table(fleet), findings_table(fleet),
-              outliers_table(fleet), differences_table(fleet), changes_table(fleet)};
+    tables.insert(tables.end(), {groups_table(fleet), findings_table(fleet), outliers_table(fleet),
+                                 differences_table(fleet), changes_table(fleet)});
   }
   std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
+  for (auto& table : tables) {
+    if (fleet.roll_call) table = without_empty_columns(with_roster_columns(std::move(table), fleet));
+  }
   return tables;
 }
 
@@ -190,7 +156,7 @@ Table machines_table(const Fleet& fleet) {
                           std::to_string(machine.runs.size()), machine.decisive_run().run.started,
                           machine.decisive_run().file});
   }
-  return table;
+  return with_roster_columns(std::move(table), fleet);
 }
 
 }  // namespace lanecheck::fleet

@@ -16,10 +16,10 @@ Proof proof_for(const Trouble& trouble) {
     return std::ranges::count(some, trouble.code, &Code::name) > 0;
   };
   if (is_one_of({link_errors, nvlink_errors, gpu_throttled, cpu_throttled})) return Proof::load;
-  if (is_one_of({inventory_mismatch, version_mismatch, expectation_unchecked, link_below_expected,
-                 gpu_missing, nvswitch_missing, uplink_narrow, channels_empty, cxl_offline, gpu_power_limit,
-                 payload_small, dimms_uneven, dimms_slow, dram_hidden, node_without_memory,
-                 node_interleaving}))
+  if (is_one_of({inventory_mismatch, version_mismatch, profile_mismatch, expectation_unchecked,
+                 link_below_expected, gpu_missing, nvswitch_missing, uplink_narrow, channels_empty,
+                 cxl_offline, gpu_power_limit, payload_small, dimms_uneven, dimms_slow, dram_hidden,
+                 node_without_memory, node_interleaving}))
     return Proof::inventory;
   if (is_one_of({bad_settings, waiver_invalid, expectation_unused, no_gpu, slot_narrow, slot_slow}))
     return Proof::settings;
@@ -70,6 +70,7 @@ bool Hearing::needs_retrial() const {
 }
 
 std::string Hearing::objection_to_run() const {
+  if (later_.source == Source::start) return "a later run sent no inventory";
   if (!later_.rigour.understood) return "a later report has values that this version does not know";
   if (is_among(later_.troubles)) return "a later run has it too";
   if (has_fewer_parts() || !std::ranges::all_of(trouble_.devices, [&](auto& old) { return is_there(old); }))

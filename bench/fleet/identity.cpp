@@ -1,6 +1,7 @@
 #include "fleet/identity.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "core/placeholder.hpp"
 #include "core/text.hpp"
@@ -53,6 +54,13 @@ bool same_machine(const Identity& a, const Identity& b) {
   if (differ > 0) return !a.serial.empty() && a.serial == b.serial && 2 * shared > fewer_parts;
   // Parts move between machines, so they alone prove nothing. An ordinary user can read little but the name.
   return agree > 0 || (!a.hostname.empty() && a.hostname == b.hostname);
+}
+
+std::string serial_key(std::string_view text) {
+  std::string key = lower_case(text);
+  std::erase_if(key, [](unsigned char c) { return std::isalnum(c) == 0; });
+  if (key.find_first_not_of("0123456789") == std::string::npos) key.erase(0, key.find_first_not_of('0'));
+  return key;
 }
 
 std::vector<std::string> known_names(const Identity& identity) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "core/codes.hpp"
 #include "fleet/fleet.hpp"
 #include "fleet/order.hpp"
 
@@ -49,11 +50,18 @@ bool is_copy(const Digest& a, const Digest& b) {
          std::ranges::equal(a.troubles, b.troubles, {}, gist, gist);
 }
 
+template <class Merit>
+const Digest* last_of_the_best(const std::vector<const Digest*>& runs, const Merit& merit) {
+  return *std::ranges::max_element(runs.rbegin(), runs.rend(), {}, merit);
+}
+
 void sum_up(Machine& machine, const Retrial& retrial) {
   machine.order_assumed = !sort_by_age(machine.runs) && machine.runs.size() > 1;
-  const auto full = std::find_if(machine.runs.rbegin(), machine.runs.rend(),
-                                 [](const Digest* run) { return !run->run.partial; });
-  machine.latest = full != machine.runs.rend() ? *full : machine.runs.back();
+  const auto has_inventory = [](const Digest* run) { return run->source != Source::start; };
+  machine.newest = last_of_the_best(machine.runs, has_inventory);
+  machine.latest = last_of_the_best(machine.runs, [&](const Digest* run) {
+    return std::tuple(has_inventory(run), !run->run.partial, run->source == Source::report);
+  });
   machine.findings = standing_troubles(machine.runs, retrial);
   if (!machine.findings.empty()) machine.verdict = machine.findings.front().trouble->effect;
   for (const auto& trouble : machine.latest->troubles) {
@@ -100,9 +108,17 @@ void find_machines(Fleet& fleet, const std::vector<Digest>& digests, const Retri
   }
   for (auto& machine : fleet.machines) sum_up(machine, retrial);
   name_machines(fleet.machines);
-  std::ranges::sort(fleet.machines, {}, [](const Machine& machine) {
-    return std::pair(rank_of(machine.verdict), std::string_view(machine.name));
-  });
+}
+
+const Incident* Machine::last_stop() const {
+  const auto stands = [](const Standing& one) {
+    return one.trouble->code == codes::run_cut_short.name && one.run->stop;
+  };
+  if (std::ranges::none_of(findings, stands)) return nullptr;
+  // A machine that loops may just have started again, so the run that names a cell says more.
+  return &*last_of_the_best(runs, [](const Digest* run) {
+             return std::pair(run->stop.has_value(), run->stop && !run->stop->part.empty());
+           })->stop;
 }
 
 }  // namespace lanecheck::fleet

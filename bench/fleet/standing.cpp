@@ -4,9 +4,11 @@
 #include <map>
 #include <ranges>
 
+#include "core/codes.hpp"
 #include "core/error.hpp"
 #include "fleet/hearing.hpp"
 #include "fleet/order.hpp"
+#include "judge/as_built.hpp"
 
 namespace lanecheck::fleet {
 namespace {
@@ -21,6 +23,14 @@ class History {
     return later.trouble->waived && later.trouble->code == trouble.code &&
            std::ranges::includes(later.trouble->part_ids, trouble.part_ids) &&
            chronology_.order(*later.run, run) == Order::later;
+  }
+
+  // The contract asks for one run of its profile. A re-test or a burn beside that run takes nothing away.
+  bool is_made_up_for(const Trouble& trouble, const Digest& run) const {
+    if (trouble.code != codes::profile_mismatch.name || !run.expect->profile) return false;
+    return std::ranges::any_of(runs_, [&](const Digest* other) {
+      return !other->stop && judging::is_profile(other->rigour.whole_profile, *run.expect->profile);
+    });
   }
 
   // Nothing if the trouble was cleared. Several runs may each pass some of its cells.
@@ -92,6 +102,7 @@ std::vector<Standing> standing_troubles(const std::vector<const Digest*>& runs, 
       // A waiver counts only if its own finding still stands, so that the view shows it.
       if (std::ranges::any_of(standing, [&](auto& later) { return history.waives(later, trouble, *run); }))
         continue;
+      if (history.is_made_up_for(trouble, *run)) continue;
       if (auto why = history.why_it_stands(trouble, *run))
         standing.push_back({&trouble, run, std::move(*why)});
     }

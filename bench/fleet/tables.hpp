@@ -9,12 +9,28 @@
 
 namespace lanecheck::fleet {
 
-// fleet_tables.cpp
+inline constexpr std::string_view where_the_rest_is = "the CSV files of --out have";
+// In place of the verdict of a machine that never reported.
+inline constexpr std::string_view missing_word = "MISSING";
+
+// remarks.cpp
+std::string headline(const Fleet& fleet);
+// A few of them by name; where they are most of the fleet, their number.
+std::string some_machines(const std::vector<std::string>& names, const Fleet& fleet);
 // Sentences on what limits the meaning of the whole view, and on outliers if there are none.
 std::vector<std::string> remarks(const Fleet& fleet);
+
+// fleet_tables.cpp
 // In the order shown, and none without rows.
 std::vector<Table> fleet_tables(const Fleet& fleet);
 Table machines_table(const Fleet& fleet);
+
+// roll_call_tables.cpp
+std::vector<Table> roll_call_tables(const Fleet& fleet);
+std::string roll_call_text(const Fleet& fleet);
+std::vector<std::string> roster_remarks(const Roster& roster);
+// A table whose first column names machines gets the roster's further columns, at that position.
+Table with_roster_columns(Table table, const Fleet& fleet, std::size_t position = 1);
 
 // change_tables.cpp
 Table changes_table(const Fleet& fleet);

@@ -123,6 +123,7 @@ std::vector<Trouble> troubles_of(const Report& report, CellNames& names) {
     Trouble& trouble = troubles.emplace_back(finding->code, finding->severity, verdict_of({*finding}),
                                              finding->part, !finding->waiver.empty());
     if (trouble.is_note()) continue;
+    trouble.message = finding->message;
     trouble.part_ids = finding->part_ids.empty() ? std::vector{finding->part} : finding->part_ids;
     std::ranges::sort(trouble.part_ids);
     add_cells(trouble, *finding, report, names);

@@ -35,6 +35,7 @@ struct Trouble {
   std::string part;
   bool waived = false;
   // The members below are empty in a note.
+  std::string message;
   std::vector<std::string> part_ids;  // sorted
   std::vector<HeldCell> cells;
   std::vector<Device> devices;       // those that it names

@@ -1,6 +1,5 @@
 """`lanecheck fleet` on folders of modelled reports."""
 
-import csv
 import gzip
 import json
 import os
@@ -8,6 +7,8 @@ import shutil
 from datetime import datetime
 
 import pytest
+from uploads import read_report as read
+from uploads import rows
 
 
 @pytest.fixture(scope="module")
@@ -24,18 +25,9 @@ def reports(originals, tmp_path):
     return shutil.copytree(originals, tmp_path / "reports")
 
 
-def read(folder):
-    return json.loads((folder / "report.json").read_text())
-
-
 def write(folder, report):
     folder.mkdir(exist_ok=True)
     (folder / "report.json").write_text(json.dumps(report))
-
-
-def rows(path):
-    with path.open(newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def test_the_faulty_machine_stands_out_in_every_output(lanecheck, reports, tmp_path):

@@ -1,0 +1,135 @@
+#include "fleet/unfinished.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "core/error.hpp"
+#include "core/input.hpp"
+#include "core/parts.hpp"
+#include "core/report_json.hpp"
+#include "core/text.hpp"
+#include "core/verdict.hpp"
+#include "deliver/journal.hpp"
+#include "deliver/report_files.hpp"
+
+namespace lanecheck::fleet {
+namespace {
+
+constexpr std::size_t id_in_a_name = 12;  // characters
+
+// Zero for what is not a piece.
+unsigned piece_number(const fs::path& file) {
+  const std::string name = unpacked_name(file);
+  unsigned number = 0;
+  if (glob_matches("journal-[0-9]*.jsonl", name))
+    std::from_chars(name.data() + name.find('-') + 1, name.data() + name.size(), number);
+  return number;
+}
+
+std::string joined_pieces(const fs::path& folder) {
+  std::map<unsigned, fs::path> pieces;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (const unsigned number = piece_number(entry.path()); number > 0 && entry.is_regular_file())
+      pieces[number] = entry.path();
+  }
+  std::string journal;
+  for (const auto& [number, piece] : pieces) {
+    // Half a line before a gap must not spoil the line after it.
+    if (!pieces.contains(number - 1)) journal += '\n';
+    journal += read_input(piece, largest_report - std::min<Bytes>(journal.size(), largest_report));
+  }
+  return journal;
+}
+
+// The reverse of report_name: MACHINE-20260131-120000-RUN.
+Report named_by(const std::string& name) {
+  Report report;
+  report.inventory.system.serial = name;
+  const auto words = split(name, '-');
+  if (words.size() < 4) return report;
+  const auto [date, time, id] = std::tie(words.end()[-3], words.end()[-2], words.back());
+  if (date.size() != 8 || time.size() != 6) return report;
+  const std::string machine(name.data(), date.data() - 1);
+  report.inventory.system.serial = machine == "machine" ? "" : machine;
+  report.run.id = id;
+  report.run.started = fmt::format("{}-{}-{}T{}:{}:{}Z", date.substr(0, 4), date.substr(4, 2), date.substr(6),
+                                   time.substr(0, 2), time.substr(2, 2), time.substr(4));
+  return report;
+}
+
+}  // namespace
+
+std::optional<fs::path> trace_of_a_run(const std::set<fs::path>& files) {
+  const auto named = [&](std::string_view name) { return std::ranges::find(files, name, unpacked_name); };
+  if (files.empty() || named(report_json_name) != files.end()) return std::nullopt;
+  if (const auto journal = named(journal_name); journal != files.end()) return *journal;
+  if (const auto last = std::ranges::max_element(files, {}, piece_number); piece_number(*last) > 0)
+    return *last;
+  if (const auto start = named("started.txt"); start != files.end()) return *start;
+  return std::nullopt;
+}
+
+bool is_journal(const fs::path& file) {
+  return unpacked_name(file) == journal_name || piece_number(file) > 0;
+}
+
+bool is_upload(const fs::path& file) {
+  return unpacked_name(file) == "started.txt" || piece_number(file) > 0;
+}
+
+Report load_journal(const fs::path& file) {
+  const std::string journal = piece_number(file) > 0 ? joined_pieces(fs::absolute(file).parent_path())
+                                                     : read_input(file, largest_report);
+  try {
+    return report_from_journal(journal);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: this run never finished, and {}", file.string(), error.what()));
+  }
+}
+
+Digest digest_of_start(const fs::path& file, CellNames& names) {
+  Report report = named_by(fs::absolute(file).lexically_normal().parent_path().filename());
+  const Subject run = the_run();
+  report.incidents = {{.kind = IncidentKind::cut_short, .message = "it sent no inventory and no cell"}};
+  report.findings = {make_finding(codes::run_cut_short, run.label, run.ids,
+                                  "The run never finished: " + report.incidents[0].message + ".")};
+  Digest digest = digest_of(report, names);
+  digest.source = Source::start;
+  digest.product = "Not known";
+  digest.hardware = "no inventory was sent";
+  digest.conditions = "unfinished";
+  digest.parts.clear();
+  return digest;
+}
+
+void reconcile(std::vector<Digest>& digests) {
+  const auto run_of = [](const Digest& digest) {
+    return std::pair(digest.run.id.substr(0, id_in_a_name), digest.run.started);
+  };
+  std::map<std::pair<std::string, std::string>, Source> fullest;
+  for (const auto& digest : digests) {
+    Source& source = fullest.try_emplace(run_of(digest), digest.source).first->second;
+    source = std::min(source, digest.source);
+  }
+  std::erase_if(digests, [&](const Digest& digest) {
+    return !digest.run.id.empty() && fullest.at(run_of(digest)) < digest.source;
+  });
+
+  std::map<std::string, const Digest*> by_name;
+  for (const auto& digest : digests) {
+    if (digest.source == Source::start) continue;
+    for (const auto& name : known_names(digest.identity)) by_name.try_emplace(serial_key(name), &digest);
+  }
+  for (auto& digest : digests) {
+    if (digest.source != Source::start || digest.identity.serial.empty()) continue;
+    const auto known = by_name.find(serial_key(digest.identity.serial));
+    if (known == by_name.end()) continue;
+    digest.identity = known->second->identity;
+    digest.run.modelled = known->second->run.modelled;
+  }
+}
+
+}  // namespace lanecheck::fleet
