@@ -10,6 +10,7 @@
 #include "core/parts.hpp"
 #include "core/placeholder.hpp"
 #include "core/text.hpp"
+#include "core/topology.hpp"
 #include "judge/coverage.hpp"
 
 namespace lanecheck::judging {
@@ -21,8 +22,9 @@ std::optional<Number> if_positive(Number number) {
 
 // Cards on the bus, however many ports they have, and whether or not a driver sees them.
 inline std::optional<int> count_cards(const Parts& parts, PartKind kind) {
-  if (parts.report.inventory.pci.empty()) return std::nullopt;
-  const auto is_on_the_bus = [](const Part& card) { return !card.address.empty(); };
+  const Inventory& inventory = parts.report.inventory;
+  if (inventory.pci.empty()) return std::nullopt;
+  const auto is_on_the_bus = [&](const Part& card) { return find_pci(inventory, card.address) != nullptr; };
   return static_cast<int>(std::ranges::count_if(parts.of_kind(kind), is_on_the_bus));
 }
 

@@ -49,7 +49,13 @@ def finished(report: Json) -> dict[str, bytes]:
 
 def journal_until(report: Json, cell: str) -> list[bytes]:
     """The lines of the journal, had the machine died in that cell."""
-    unmeasured = {"status": "skipped", "cause": "interrupted", "attempts": [], "metrics": {}, "telemetry": {}}
+    unmeasured: Json = {
+        "status": "skipped",
+        "cause": "interrupted",
+        "attempts": [],
+        "metrics": {},
+        "telemetry": {},
+    }
     unmeasured |= dict.fromkeys(["median", "mean", "stddev", "min", "max"])
     planned = [result | unmeasured for result in report["results"]]
     checkpoint = report | {"verdict": "INCOMPLETE", "findings": [], "summary": {}, "results": planned}

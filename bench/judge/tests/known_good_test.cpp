@@ -101,8 +101,8 @@ TEST_CASE("the table holds a machine to the unit's cards, cores, DIMMs and GPU s
   CHECK(mismatch([](Inventory& it) { it.pci.pop_back(); }) == "drives is 0, and should be 1.");
   CHECK(mismatch([](Inventory& it) { it.cpu.cores /= 2; }) == "cores is 56, and should be 112.");
   CHECK(mismatch([](Inventory& it) { it.system.product = "X"; }) == "product is X, and should be MS-8G.");
-  CHECK(mismatch([](Inventory& it) { it.dimms[1].part_number = "X"; }) ==
-        "dimm_parts is X, and should be MM64G-4800.");
+  CHECK(mismatch([](Inventory& it) { it.dimms[1].part_number = "Y"; }) ==
+        "dimm_parts is Y, and should be MM64G-4800.");
   CHECK(mismatch([](Inventory& it) { it.gpus[2].ecc_enabled = false; }) ==
         "gpu_ecc is off, and should be on.");
   CHECK(mismatch([](Inventory& it) {

@@ -79,11 +79,11 @@ TEST_CASE("what the shipped file calls a default is the default") {
   const std::string marker = "Default:\n#";
   int defaults = 0;
   for (const auto& [key, value] : example_entries()) {
-    if (shipped.find(marker + key.substr(key.find('.') + 1) + " = ") == std::string::npos) continue;
+    if (shipped.find(marker + key.substr(key.find('.') + 1) + " = " + value) == std::string::npos) continue;
     CHECK(as_text(parse(join({key, value}, " = "))) == as_text({}));
     ++defaults;
   }
-  CHECK(defaults == 6);
+  CHECK(defaults == 7);
 }
 
 TEST_CASE("the manual has a row for every key and no other") {
