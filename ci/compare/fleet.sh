@@ -12,8 +12,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 [ $# -gt 0 ] || set -- 200 2000
 
-# model SCENARIO FOLDER FIRST_SEED COUNT
-model() { "$tools/modelled_report" "$1" "$work/$2" "$3" "$4" "${PROFILE:-standard}" >/dev/null; }
+# model SCENARIO FIRST_SEED COUNT
+model() { "$tools/modelled_report" "$1" "$work/originals" "$2" "$3" "${PROFILE:-standard}" >/dev/null; }
 
 # The first call leaves its CPU time in a file, and the later ones are held against that.
 measure() {
@@ -29,21 +29,26 @@ cpu, first = used.ru_utime + used.ru_stime, pathlib.Path(sys.argv[1])
 if not first.exists():
     first.write_text(str(cpu))
 times = cpu / float(first.read_text())
-print(f"{wall:.1f} s, {cpu:.1f} s of CPU ({times:.1f} times the first), {used.ru_maxrss * 1024 / 1e6:.0f} MB at most")
+print(f"{wall:.1f} s, {cpu:.1f} s of CPU ({times:.1f} times the first; {used.ru_stime:.1f} s in the kernel), "
+      f"{used.ru_maxrss * 1024 / 1e6:.0f} MB at most")
 END
 }
 
-model healthy golden 1 1
-"$program" expect "$work/golden/healthy-1" --into "$work/order.toml" 2>/dev/null
+# One machine in fifty is faulty. The others of a fleet are copies of these, with serial numbers of their own.
+model healthy 1 49
+model troubled 50 1
+"$program" expect "$work/originals/healthy-1" --into "$work/order.toml" 2>/dev/null
+originals=("$work"/originals/*)
+mkdir "$work/reports"
+printf 'Serial,Rack\nABSENT1,R0\n' >"$work/roster.csv"
 
 made=0
 for count in $(printf '%s\n' "$@" | sort -nu); do
-  # One new machine in fifty is faulty, and one in a hundred more is ordered and never reports.
-  faulty=$(((count - made + 49) / 50))
-  model troubled reports $((made + 1)) "$faulty"
-  model healthy reports $((made + faulty + 1)) $((count - made - faulty))
-  made=$count
-  { echo Serial,Rack && seq -f 'MODEL%05g,R1' $((count + count / 100)); } >"$work/roster.csv"
+  for (( ; made < count; made++)); do
+    original=${originals[made % 50]}
+    sed -E "s/(\"serial\": ?\")/\1C$made-/g" "$original/report.json" >"$work/reports/$made.json"
+    printf 'C%s-MODEL%05d,R1\n' "$made" "${original##*-}" >>"$work/roster.csv"
+  done
   printf '%s reports, %s MB: ' "$count" "$(du -s --apparent-size -B MB "$work/reports" | sed 's/MB.*//')"
   measure "$program" fleet "$work/reports" --config "$work/order.toml" --roster "$work/roster.csv" --out "$work/view-$count"
 done
