@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "deliver/capture.hpp"
 #include "deliver/journal.hpp"
+#include "deliver/journal_pieces.hpp"
 #include "deliver/report_files.hpp"
 
 namespace lanecheck {
@@ -87,12 +88,25 @@ int recover_log(const Capture& capture, const fs::path& path, const fs::path& ou
   return status;
 }
 
+// A machine's folder on the server.
+void recover_pieces(const fs::path& folder, const std::vector<fs::path>& pieces, const fs::path& out) {
+  if (is_taken(folder / report_json_name))
+    throw InputError(fmt::format("{}: that run ended, and its report.json is there", folder.string()));
+  if (!pieces.back().filename().string().starts_with(journal_piece_name(static_cast<int>(pieces.size()))))
+    remark("Some pieces of the journal are missing, so their cells count as not reached.");
+  save(report_to_json(report_from_journal(join_journal_pieces(pieces, largest_log))), folder, out, true);
+}
+
 }  // namespace
 
 int recover_command(const Arguments& arguments) {
   fs::path input = arguments.inputs.at(0);
   std::error_code ignored;
   if (fs::is_directory(input, ignored)) {
+    if (const auto pieces = find_journal_pieces(input); !pieces.empty() && !is_taken(input / journal_name)) {
+      recover_pieces(input, pieces, arguments.out);
+      return 0;
+    }
     input /= journal_name;
     if (const fs::path packed = input.string() + ".gz"; !is_taken(input) && is_taken(packed)) input = packed;
   }

@@ -51,11 +51,6 @@ constexpr Bytes spare_bytes = 2 * MiB;
 
 std::string record_prefix(std::string_view record) { return fmt::format("{:08x} ", crc32_of(record)); }
 
-std::string journal_line(std::string_view kind, std::string_view content) {
-  const std::string record = fmt::format("{} {}", kind, content);
-  return record_prefix(record) + record + "\n";
-}
-
 // A run, as far as its journal has been read.
 class Replay {
  public:
@@ -183,6 +178,11 @@ void Journal::record(std::string_view kind, std::string_view content) {
   const std::string line = journal_line(kind, content);
   written_bytes_ += line.size();
   if (file_) file_->append(line);
+}
+
+std::string journal_line(std::string_view kind, std::string_view content) {
+  const std::string record = fmt::format("{} {}", kind, content);
+  return record_prefix(record) + record + "\n";
 }
 
 bool names_a_cell(const Progress& progress) {

@@ -50,6 +50,8 @@ class Journal : public RunObserver {
   std::string activity_;
 };
 
+std::string journal_line(std::string_view kind, std::string_view content);
+
 // Whether the activity is a cell, and not a step such as "preparing memory".
 bool names_a_cell(const Progress& progress);
 

@@ -20,6 +20,7 @@ namespace lanecheck {
 namespace {
 
 constexpr double longest_pause_seconds = 30;
+constexpr double evidence_upload_seconds = 60;
 
 struct TimeLimit {
   double seconds = 0;
@@ -150,6 +151,22 @@ Upload upload_files(const std::vector<ReportFile>& files, const std::string& nam
   if (sent == 0) return {false, fmt::format("The report was NOT uploaded to {}: {}", server, failure.reason)};
   return {true, fmt::format("Uploaded report.json of {} to {}, but not {}: {}", name, server,
                             files[sent].name, failure.reason)};
+}
+
+bool takes_any_file(const ReportSettings& settings) {
+  return !settings.url.empty() && !UploadTarget(settings, 0).takes_one_object();
+}
+
+Failure store_once(const ReportFile& file, const std::string& name, const ReportSettings& settings,
+                   double seconds) {
+  return UploadTarget(settings, std::min(seconds, settings.upload_time)).store(name, file);
+}
+
+Upload upload_evidence(const ReportFile& evidence, const std::string& name, const ReportSettings& settings) {
+  const UploadTarget target(settings, std::min(settings.upload_time, evidence_upload_seconds));
+  const Failure failure = keep_trying(target.limit(), {}, [&] { return target.store(name, evidence); });
+  if (!failure) return {true, "The evidence is uploaded too."};
+  return {false, fmt::format("The evidence was NOT uploaded to {}: {}", target.shown(), failure.reason)};
 }
 
 std::optional<std::string> try_server(const std::string& name, const ReportSettings& settings, double seconds,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/report.hpp"
+#include "deliver/http.hpp"
 #include "deliver/report_files.hpp"
 
 namespace lanecheck {
@@ -28,6 +29,14 @@ struct Upload {
 // `settings` are the real ones: those in a report have lost their secrets.
 Upload upload_files(const std::vector<ReportFile>& files, const std::string& name,
                     const ReportSettings& settings, const TransferHooks& hooks = {});
+
+// False without a URL, and for one that names one object.
+bool takes_any_file(const ReportSettings& settings);
+
+// These two are for a server that takes any file. The evidence follows the report, and has a minute at most.
+Failure store_once(const ReportFile& file, const std::string& name, const ReportSettings& settings,
+                   double seconds);
+Upload upload_evidence(const ReportFile& evidence, const std::string& name, const ReportSettings& settings);
 
 // One try before a run, while there is time to put things right. Gives a warning if it fails.
 std::optional<std::string> try_server(const std::string& name, const ReportSettings& settings, double seconds,

@@ -1,0 +1,34 @@
+#include "deliver/journal_pieces.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/input.hpp"
+#include "core/text.hpp"
+
+namespace lanecheck {
+
+std::string journal_piece_name(int number) { return fmt::format("journal-{:06}.jsonl", number); }
+
+std::vector<fs::path> find_journal_pieces(const fs::path& folder) {
+  std::vector<fs::path> pieces;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    const fs::path& path = entry->path();
+    if (glob_matches("journal-[0-9]*.jsonl", path.extension() == ".gz" ? path.stem() : path.filename()))
+      pieces.push_back(path);
+  }
+  std::ranges::sort(pieces);
+  return pieces;
+}
+
+std::string join_journal_pieces(const std::vector<fs::path>& pieces, Bytes limit) {
+  std::string journal;
+  // The line end keeps a piece that was cut short from spoiling the next.
+  for (const auto& piece : pieces)
+    journal += read_input(piece, limit - std::min(journal.size(), limit)) + "\n";
+  return journal;
+}
+
+}  // namespace lanecheck
