@@ -134,10 +134,10 @@ Snapshot Snapshot::load(const fs::path& archive) {
   return inside;
 }
 
-void Snapshot::save(const fs::path& archive) const {
+std::string Snapshot::packed(const std::string& folder) const {
   std::string tar;
   for (const auto& [path, entry] : entries_) {
-    const std::string name = "lanecheck-snapshot" + path;
+    const std::string name = folder + path;
     if (name.size() >= name_field.size) append_member(tar, long_name, "././@LongLink", name + '\0');
     if (entry.type == Type::link && entry.content.size() >= link_field.size) {
       append_member(tar, long_link, "././@LongLink", entry.content + '\0');
@@ -147,7 +147,7 @@ void Snapshot::save(const fs::path& archive) const {
     if (entry.type == Type::link) append_member(tar, '2', name, "", entry.content);
   }
   tar.append(2 * block, '\0');
-  write_whole_file(archive, gzip(tar));
+  return gzip(tar);
 }
 
 const Snapshot::Entry* Snapshot::find(const fs::path& path, Type type) const {

@@ -21,7 +21,9 @@ class Snapshot {
   // The archive may have its sys/ and proc/ inside one folder. Throws InputError.
   static Snapshot load(const fs::path& archive);
   // Unpacks to a folder named lanecheck-snapshot. Throws std::system_error.
-  void save(const fs::path& archive) const;
+  void save(const fs::path& archive) const { write_whole_file(archive, packed("lanecheck-snapshot")); }
+  // The bytes of a .tar.gz that unpacks to this folder.
+  std::string packed(const std::string& folder) const;
 
   const Entry* find(const fs::path& path, Type type) const;
   std::vector<std::string> names_in(const fs::path& folder) const;
