@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <random>
 
+#include "boot/help.hpp"
 #include "core/background.hpp"
+#include "core/process.hpp"
 #include "core/text.hpp"
 #include "deliver/dump.hpp"
-#include "render/render.hpp"
 #include "render/text/layout.hpp"
 
 namespace lanecheck {
@@ -16,6 +17,7 @@ namespace {
 
 constexpr double saving_seconds = 90;
 constexpr double quick_upload_seconds = 5;
+constexpr double quick_evidence_seconds = 30;
 constexpr double first_repeat_seconds = 60;
 constexpr double repeat_seconds = 300;
 constexpr double summary_gap_seconds = 2;  // or a port that echoes would ask for summaries for ever
@@ -30,24 +32,24 @@ std::string framed(const std::vector<std::string>& lines) {
 
 }  // namespace
 
-void Attendant::deliver(const Report& report, const Destinations& destinations) {
-  const auto files = render_report_files(report);
-  const std::string name = report_name(report);
-  saving_ = start_saving(destinations.stick, destinations.journal_folder, name, files);
-  write_files(files, copy_in_memory());
+void Attendant::deliver(const BootRun& run) {
+  run_ = run;
+  const Readiness& ready = run.ready;
+  const Report& report = run.report;
+  const Conclusion& conclusion = run.conclusion;
+  saving_ = start_saving(ready.stick, ready.journal_folder, conclusion.name, conclusion.files);
+  write_files(conclusion.files, copy_in_memory(), {}, names_of_a_run());
 
   after_ = report.settings.run.after;
   // Settings that could not be read may have named a server.
-  meant_to_be_kept_ = destinations.stick.is_there() || !destinations.server.url.empty() ||
+  meant_to_be_kept_ = ready.stick.is_there() || !ready.server.url.empty() ||
                       std::ranges::count(report.incidents, IncidentKind::bad_settings, &Incident::kind) > 0;
-  verdict_ = report.verdict;
-  summary_ = render_summary(report);
-  details_ = render_text(report);
-  dump_ = dump_lines(files.front().bytes);
+  dump_ = dump_lines(conclusion.files.front().bytes);
   // The verdict line is kept for last, since a script may take it as leave to cut the power.
-  consoles_.print_on_serial("\n" + details_.substr(0, details_.rfind('\n', details_.size() - 2) + 1) +
+  const std::string& details = conclusion.text.bytes;
+  consoles_.print_on_serial("\n" + details.substr(0, details.rfind('\n', details.size() - 2) + 1) +
                             framed(dump_));
-  if (!destinations.server.url.empty()) start_upload(files, name, destinations);
+  if (!ready.server.url.empty()) start_upload();
 
   consoles_.change_screen([](ScreenContent& content) { content.progress.activity = "saving the report"; });
   if (!follow_saving(saving_seconds)) {
@@ -55,31 +57,33 @@ void Attendant::deliver(const Report& report, const Destinations& destinations) 
     meant_to_be_kept_ = true;
   }
   follow_upload(quick_upload_seconds);
+  show_on_screen();
+  follow_evidence(folder_on_stick_.empty() ? 0 : quick_evidence_seconds);
   consoles_.take_calls();
   show_outcome();
 }
 
 void Attendant::open_shells() {
-  consoles_.change_screen([](ScreenContent& content) {
-    content = {.summary = "No test was run.", .keys = " S shell   R reboot   P power off ", .idle = true};
-  });
+  show_on_screen();
   consoles_.take_calls();
   open_shell(consoles_.screen());
   for (const auto& port : consoles_.serial_ports()) open_shell(*port);
 }
 
-EndAction Attendant::attend() {
+Action Attendant::attend() {
   const Stopwatch clock;
   for (double repeat_at = first_repeat_seconds;
-       after_ == EndAction::wait || upload_.valid() || has_only_copy();) {
-    if (const auto call = consoles_.next_call(1)) {
-      if (call->request.action == Action::poweroff) return EndAction::poweroff;
-      if (call->request.action == Action::reboot) return EndAction::reboot;
+       after_ == EndAction::wait || is_delivering() || has_only_copy();) {
+    if (const auto call = consoles_.next_call(is_delivering() ? 0.1 : 1)) {
+      const Action action = call->request.action;
+      if (action == Action::poweroff || action == Action::reboot) return action;
+      if (action == Action::retest && !is_delivering() && !saving_.valid()) return action;
       answer(*call);
     }
     if (follow_saving(0)) show_outcome();
     if (follow_upload(0)) show_outcome();
-    if (verdict_ && clock.seconds() >= repeat_at) {
+    if (follow_evidence(0)) show_outcome();
+    if (run_ && clock.seconds() >= repeat_at) {
       repeat_at = clock.seconds() + repeat_seconds;
       for (const auto& port : consoles_.serial_ports()) {
         if (port->drain(0)) resend(*port, "");
@@ -91,11 +95,17 @@ EndAction Attendant::attend() {
     for (const auto& port : consoles_.serial_ports()) resend(*port, "");
     consoles_.drain();
   }
-  return after_;
+  return after_ == EndAction::reboot ? Action::reboot : Action::poweroff;
 }
 
-void Attendant::start_upload(const std::vector<ReportFile>& files, const std::string& name,
-                             const Destinations& destinations) {
+void Attendant::resume(const std::string& note) {
+  last_note_ = note;
+  after_ = EndAction::wait;
+  consoles_.take_calls();
+  show_outcome();
+}
+
+void Attendant::start_upload() {
   auto failure = std::make_shared<std::promise<std::string>>();
   first_failure_ = failure->get_future();
   const auto retrying = [failure, told = false](const std::string& message) mutable {
@@ -103,13 +113,20 @@ void Attendant::start_upload(const std::vector<ReportFile>& files, const std::st
   };
   upload_note_ = "Uploading the report.";
   upload_ = in_background(
-      [=] { return upload_files(files, name, destinations.server, {destinations.connect, retrying}); });
+      [files = run_->conclusion.files, name = run_->conclusion.name, ready = run_->ready, retrying] {
+        return upload_files(files, name, ready.server, {ready.connect, retrying});
+      });
 }
 
 bool Attendant::follow_saving(double seconds) {
   const auto saving = await(saving_, seconds);
   if (!saving) return false;
   stick_notes_ = saving->messages;
+  if (saving->saved && !evidence_.was_started()) {
+    folder_on_stick_ = saving->folder;
+    std::erase(stick_notes_, safe_to_pull);
+    evidence_.announce();
+  }
   meant_to_be_kept_ = meant_to_be_kept_ || saving->found_stick;
   kept_somewhere_ = kept_somewhere_ || saving->saved;
   return true;
@@ -119,6 +136,7 @@ bool Attendant::follow_upload(double seconds) {
   if (const auto upload = await(upload_, seconds)) {
     upload_note_ = upload->message;
     kept_somewhere_ = kept_somewhere_ || upload->sent;
+    if (upload->sent) evidence_.upload_when_gathered();
     return true;
   }
   const auto failure = upload_.valid() ? await(first_failure_, 0) : std::nullopt;
@@ -126,9 +144,27 @@ bool Attendant::follow_upload(double seconds) {
   return failure.has_value();
 }
 
+void Attendant::start_evidence() {
+  if (!run_ || evidence_.was_started()) return;
+  if (!upload_.valid()) set_stop_requested(false);  // that was for the upload
+  evidence_.start(run_->report, run_->ready, copy_in_memory(), folder_on_stick_);
+}
+
+// Reading a sick device can reset the machine. So this waits until the upload has had a try and, where no
+// stick or server has the report, until it has left by the serial ports.
+bool Attendant::follow_evidence(double seconds) {
+  const bool is_in_first_try = upload_.valid() && first_failure_.valid();
+  const auto is_drained = [](const auto& port) { return port->drain(0); };
+  if (!is_in_first_try && (kept_somewhere_ || std::ranges::all_of(consoles_.serial_ports(), is_drained)))
+    start_evidence();
+  return evidence_.follow(seconds);
+}
+
 std::vector<std::string> Attendant::notes() const {
   auto all = stick_notes_;
   if (!upload_note_.empty()) all.push_back(upload_note_);
+  all.insert(all.end(), evidence_.notes().begin(), evidence_.notes().end());
+  if (!last_note_.empty()) all.push_back(last_note_);
   if (after_ != EndAction::wait && has_only_copy() && !upload_.valid()) {
     all.push_back(
         fmt::format("The machine stays on, and does not {}: no stick or server has the report. It is in {}.",
@@ -137,28 +173,44 @@ std::vector<std::string> Attendant::notes() const {
   return all;
 }
 
+void Attendant::show_on_screen() {
+  consoles_.change_screen([&](ScreenContent& content) {
+    if (!run_) {
+      content = {.notes = notes(),
+                 .summary = "No test was run.",
+                 .keys = " S shell   T re-test   R reboot   P power off ",
+                 .idle = true};
+      return;
+    }
+    content = {.notes = notes(),
+               .verdict = run_->conclusion.verdict,
+               .summary = run_->conclusion.summary,
+               .keys = " D details   S shell   T re-test   R reboot and run again   P power off "};
+  });
+}
+
 void Attendant::show_outcome() {
   consoles_.print_on_serial(closing_text());
-  consoles_.change_screen([&](ScreenContent& content) {
-    content = {.notes = notes(),
-               .verdict = verdict_,
-               .summary = summary_,
-               .keys = " D details   S shell   R reboot and run again   P power off "};
-  });
+  show_on_screen();
 }
 
 void Attendant::answer(const Call& call) {
   Terminal& terminal = *call.from;
   const Action action = call.request.action;
   if (action == Action::shell) {
+    start_evidence();  // now, and not in the middle of a run that is started there
     open_shell(terminal);
+  } else if (action == Action::retest) {
+    consoles_.say("A re-test has to wait for the report and its evidence to be delivered; ask again then.");
   } else if (&terminal == &consoles_.screen()) {
-    if (action != Action::details || !verdict_) return;
+    if (action != Action::details || !run_) return;
     terminal.write(screen_reset);
-    terminal.lend_to({"less", "-M", copy_in_memory() / "report.txt"});
-  } else if (action == Action::details) {
-    terminal.write(details_);
-  } else if (action == Action::resend && verdict_) {
+    terminal.lend_to({"less", "-M", copy_in_memory() / run_->conclusion.text.name});
+  } else if (action == Action::help) {
+    terminal.write(serial_help);
+  } else if (action == Action::details && run_) {
+    terminal.write(run_->conclusion.text.bytes);
+  } else if (action == Action::resend && run_) {
     resend(terminal, call.request.lines);
   } else if (const auto last = since_summary_.find(&terminal);
              terminal.drain(0.1) &&
@@ -172,8 +224,8 @@ void Attendant::open_shell(Terminal& terminal) {
   terminal.discard_backlog();
   since_summary_.erase(&terminal);
   if (&terminal == &consoles_.screen()) terminal.write(screen_reset);
-  const std::string where = verdict_ ? fmt::format(" The report is in {}.", copy_in_memory().string()) : "";
-  terminal.write(console::paragraph("lanecheck: ", "This is a root shell; `exit` leaves it." + where));
+  const std::string where = run_ ? fmt::format(" The report is in {}.", copy_in_memory().string()) : "";
+  terminal.write(console::paragraph("lanecheck: ", std::string(shell_help) + where));
   terminal.lend_to({"sh", "-i"});
 }
 
@@ -191,10 +243,13 @@ void Attendant::resend(Terminal& port, std::string_view list) {
 }
 
 std::string Attendant::closing_text() const {
-  if (!verdict_) return "lanecheck: type a word and Enter: shell, reboot, poweroff\n";
   std::string text;
   for (const auto& note : notes()) text += console::paragraph("lanecheck: ", note);
-  return text + "lanecheck: type a word and Enter: details, resend, shell, reboot, poweroff\n\n" + summary_;
+  if (!run_) return text + "lanecheck: type a word and Enter: shell, reboot, poweroff, retest, help\n";
+  if (run_->conclusion.verdict == Verdict::FAIL)
+    text += "lanecheck: type retest to measure what failed again\n";
+  return text + "lanecheck: type a word and Enter: details, resend, shell, reboot, poweroff, help\n\n" +
+         run_->conclusion.summary;
 }
 
 }  // namespace lanecheck

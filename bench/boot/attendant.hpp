@@ -6,41 +6,39 @@
 #include <string>
 #include <vector>
 
+#include "boot/boot_run.hpp"
 #include "boot/consoles.hpp"
-#include "boot/stick.hpp"
+#include "boot/evidence_errand.hpp"
 #include "core/clock.hpp"
 #include "deliver/upload.hpp"
 
 namespace lanecheck {
 
-inline constexpr const char* run_folder = "/run/lanecheck";
-
-struct Destinations {
-  Stick stick;
-  fs::path journal_folder;
-  ReportSettings server;
-  decltype(TransferHooks::connect) connect;
-};
-
 class Attendant {
  public:
   explicit Attendant(Consoles& consoles) : consoles_(consoles) {}
 
-  // Sends the report to the stick, the server and the serial ports at once. Returns when the verdict shows.
-  void deliver(const Report& report, const Destinations& destinations);
+  // Sends the report to the stick, the server and the serial ports at once, and then gathers the evidence.
+  // Returns when the verdict shows.
+  void deliver(const BootRun& run);
   void open_shells();
-  // Returns when it is time to power off or reboot: on request, or as run.after says once the upload is over.
+  // Gives poweroff, reboot or retest: on request, or as run.after says once the uploads are over.
   // run.after is ignored while a report that was meant for a stick or a server is only in memory.
-  EndAction attend();
+  Action attend();
+  // After a re-test that could not be made.
+  void resume(const std::string& note);
 
  private:
-  void start_upload(const std::vector<ReportFile>& files, const std::string& name,
-                    const Destinations& destinations);
+  void start_upload();
+  void start_evidence();
   // These are true if there is news.
   bool follow_saving(double seconds);
   bool follow_upload(double seconds);
+  bool follow_evidence(double seconds);
+  bool is_delivering() const { return upload_.valid() || evidence_.is_busy(); }
   bool has_only_copy() const { return meant_to_be_kept_ && !kept_somewhere_; }
   std::vector<std::string> notes() const;
+  void show_on_screen();
   void show_outcome();
   void answer(const Call& call);
   void open_shell(Terminal& terminal);
@@ -48,9 +46,7 @@ class Attendant {
   std::string closing_text() const;
 
   Consoles& consoles_;
-  std::optional<Verdict> verdict_;
-  std::string details_;
-  std::string summary_;
+  std::optional<BootRun> run_;
   std::vector<std::string> dump_;
   std::vector<std::string> stick_notes_;
   EndAction after_ = EndAction::wait;
@@ -60,6 +56,9 @@ class Attendant {
   std::future<Upload> upload_;
   std::future<std::string> first_failure_;
   std::string upload_note_;
+  fs::path folder_on_stick_;
+  EvidenceErrand evidence_;
+  std::string last_note_;
   std::map<const Terminal*, Stopwatch> since_summary_;
 };
 

@@ -89,6 +89,12 @@ void Consoles::take_calls() {
   taking_calls_ = true;
 }
 
+void Consoles::ignore_calls() {
+  const std::scoped_lock lock(mutex_);
+  taking_calls_ = false;
+  calls_.clear();
+}
+
 std::optional<Call> Consoles::next_call(double seconds) {
   std::unique_lock lock(mutex_);
   if (!called_.wait_for(lock, std::chrono::duration<double>(seconds), [&] { return !calls_.empty(); }))

@@ -36,6 +36,7 @@ class Consoles {
 
   // Until this is called, only `stop` is heard: a key pressed during the run does nothing later.
   void take_calls();
+  void ignore_calls();
   std::optional<Call> next_call(double seconds);
 
   // Waits as long as the slowest working port should need.

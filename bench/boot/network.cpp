@@ -16,25 +16,25 @@ namespace {
 constexpr double network_seconds = 150;
 constexpr double trusted_lease_seconds = 600;
 
-void set_clock(const std::string& url, double seconds, Consoles& consoles) {
+void set_clock(const std::string& url, double seconds, const Say& say) {
   // Only the server's name goes on a command line, and to a server whose certificate is not checked.
   std::string server = redact_urls(url);
   if (server.ends_with("/...")) server.resize(server.size() - 3);
   run_command({"/usr/libexec/lanecheck/set-clock", server}, seconds, {}, OnStop::end);
-  if (!clock_setting().empty()) consoles.say("This machine's clock was wrong: " + clock_setting());
+  if (!clock_setting().empty()) say("This machine's clock was wrong: " + clock_setting());
 }
 
 }  // namespace
 
-decltype(TransferHooks::connect) connection_to(const std::string& url, Consoles& consoles) {
-  return [url, &consoles](double seconds) -> std::string {
+decltype(TransferHooks::connect) connection_to(const std::string& url, const Say& say) {
+  return [url, say](double seconds) -> std::string {
     const Stopwatch clock;
     const auto result = run_command({"/usr/libexec/lanecheck/network-up"}, std::min(seconds, network_seconds),
                                     {}, OnStop::end);
     if (result.timed_out) return "the network did not come up in time";
     if (!result.failure.empty())
       return result.errors.empty() ? result.failure : printable(trim(result.errors));
-    if (clock_is_before_the_image()) set_clock(url, seconds - clock.seconds(), consoles);
+    if (clock_is_before_the_image()) set_clock(url, seconds - clock.seconds(), say);
     return "";
   };
 }

@@ -3,14 +3,13 @@
 
 #include <string>
 
-#include "boot/consoles.hpp"
 #include "deliver/upload.hpp"
 
 namespace lanecheck {
 
 // Brings the network up for this server. If the clock is earlier than the image, it is then set from the
 // site's time servers or from that server, since no certificate could be checked otherwise.
-decltype(TransferHooks::connect) connection_to(const std::string& url, Consoles& consoles);
+decltype(TransferHooks::connect) connection_to(const std::string& url, const Say& say);
 
 bool clock_is_before_the_image();
 

@@ -47,11 +47,9 @@ std::vector<Request> WordReader::read(std::string_view bytes, double now_seconds
 }
 
 std::optional<Request> read_key(std::string_view bytes) {
-  const std::map<std::string, Action> keys{{"d", Action::details},
-                                           {"s", Action::shell},
-                                           {"r", Action::reboot},
-                                           {"p", Action::poweroff},
-                                           {"\x03", Action::stop}};
+  const std::map<std::string, Action> keys{{"d", Action::details},  {"s", Action::shell},
+                                           {"t", Action::retest},   {"r", Action::reboot},
+                                           {"p", Action::poweroff}, {"\x03", Action::stop}};
   const auto found = keys.find(lower_case(bytes));
   if (found == keys.end()) return std::nullopt;
   return Request{found->second};

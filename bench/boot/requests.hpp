@@ -11,7 +11,7 @@
 namespace lanecheck {
 
 // On a serial port each is typed as its name.
-LANECHECK_ENUM(Action, summary, details, resend, shell, reboot, poweroff, stop)
+LANECHECK_ENUM(Action, summary, details, resend, shell, reboot, poweroff, stop, retest, help)
 
 struct Request {
   Action action = Action::summary;

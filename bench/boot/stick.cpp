@@ -18,8 +18,7 @@ constexpr double last_look_seconds = 0.5;
 constexpr double longest_search_seconds = 30;
 constexpr double mount_seconds = 30;
 constexpr double recovery_seconds = 120;
-
-fs::path reports_folder() { return fs::path(stick_folder) / "reports"; }
+constexpr double adding_seconds = 90;
 
 // Renames a file that is in the place of the folder of reports.
 void clear_way_for_reports(std::vector<std::string>& messages) {
@@ -105,7 +104,7 @@ Saving write_to_stick(fs::path folder, const std::string& name, const std::vecto
   std::vector<std::string> messages;
   const auto outcome = [&](bool saved, const std::string& message) {
     messages.push_back(message);
-    return Saving{saved, messages};
+    return Saving{.saved = saved, .messages = messages, .folder = saved ? folder : fs::path()};
   };
   clear_way_for_reports(messages);
   try {
@@ -132,9 +131,21 @@ Saving write_to_stick(fs::path folder, const std::string& name, const std::vecto
 }
 
 // A file that is still open prevents unmounting, but not making the stick read-only.
-bool release() {
-  return ::umount(stick_folder) == 0 ||
-         ::mount(nullptr, stick_folder, nullptr, MS_REMOUNT | MS_RDONLY, nullptr) == 0;
+std::string release() {
+  const bool is_clean = ::umount(stick_folder) == 0 ||
+                        ::mount(nullptr, stick_folder, nullptr, MS_REMOUNT | MS_RDONLY, nullptr) == 0;
+  return is_clean ? safe_to_pull : "The stick is still in use: power off before you pull it.";
+}
+
+std::vector<std::string> add(const fs::path& folder, const ReportFile& file) {
+  const Stick stick = mount_best(wait_for_stick(last_look_seconds));
+  const std::string lead = file.name + " was NOT saved on the stick: ";
+  if (stick.partition.empty()) return {lead + "it is gone, or cannot be mounted."};
+  const auto failures = is_taken(folder / report_json_name)
+                            ? write_files({file}, folder)
+                            : std::vector<std::string>{": it is another stick"};
+  if (failures.empty()) return {release()};
+  return {lead + failures.front().substr(failures.front().rfind(": ") + 2) + ".", release()};
 }
 
 Saving save(Stick stick, const fs::path& journal_folder, const std::string& name,
@@ -155,14 +166,24 @@ Saving save(Stick stick, const fs::path& journal_folder, const std::string& name
   if (stick.writable) saving = write_to_stick(journal_folder, name, files);
   if (!was_there)
     saving.messages.emplace_back("The stick came after the start, so its settings were NOT used.");
-  saving.messages.emplace_back(release() ? "The stick is safe to pull."
-                                         : "The stick is still in use: power off before you pull it.");
+  saving.messages.push_back(release());
   return saving;
 }
 
 }  // namespace
 
-Stick mount_stick() { return mount_best(wait_for_stick(quiet_seconds)); }
+Stick mount_stick(StickWait wait) {
+  return mount_best(wait_for_stick(wait == StickWait::briefly ? last_look_seconds : quiet_seconds));
+}
+
+void release_stick(const Stick& stick) {
+  if (!stick.partition.empty()) within(mount_seconds, release);
+}
+
+std::vector<std::string> add_to_stick(const fs::path& folder, const ReportFile& file) {
+  return within(adding_seconds, [=] { return add(folder, file); })
+      .value_or(std::vector{"The stick does not answer, so " + file.name + " may NOT be on it."});
+}
 
 std::vector<std::string> recover_earlier_runs() {
   const auto recover_all = [] {

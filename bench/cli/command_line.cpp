@@ -30,6 +30,12 @@ class CommandLine {
     add_battery_options(run);
     add_verdict_options(run);
 
+    CLI::App* retest = command("retest", "Measure a report's failures again, and say whether they are fixed",
+                               retest_command);
+    inputs(retest, "REPORT", 1);
+    add_machine_options(retest);
+    path(retest, "--out", arguments_.out, "DIR", "Write the new report and retest.txt there");
+
     CLI::App* survey =
         command("survey", "List the machine's nodes, GPUs, links and CXL memory", survey_command);
     add_inspection_options(survey, true);
@@ -131,6 +137,10 @@ class CommandLine {
     parent->add_option("--only", arguments_.only, "Only the cells whose id or test matches; may be repeated")
         ->type_name("GLOB")
         ->allow_extra_args(false);
+    add_machine_options(parent);
+  }
+
+  void add_machine_options(CLI::App* parent) {
     path(parent, "--config", arguments_.config, "FILE", "Settings (lanecheck.toml)");
     parent->add_flag("--prepare", arguments_.prepare,
                      "Allow setting the governor and configuring CXL memory");
@@ -161,8 +171,8 @@ class CommandLine {
 
 }  // namespace
 
-Settings chosen_settings(const Arguments& arguments) {
-  Settings settings = arguments.config.empty() ? Settings{} : load_settings(arguments.config);
+Settings chosen_settings(const Arguments& arguments, Settings settings) {
+  if (!arguments.config.empty()) settings = load_settings(arguments.config);
   if (!arguments.profile.empty()) settings.run.profile = arguments.profile;
   if (!arguments.only.empty()) settings.run.only = arguments.only;
   settings.run.strict = settings.run.strict || arguments.strict;

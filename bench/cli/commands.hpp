@@ -29,10 +29,11 @@ struct Arguments {
   bool strict = false;
 };
 
-// The --config file, overridden by the other flags.
-Settings chosen_settings(const Arguments& arguments);
+// The --config file, or else `settings`, overridden by the other flags.
+Settings chosen_settings(const Arguments& arguments, Settings settings = {});
 
 int run_battery_command(const Arguments& arguments);
+int retest_command(const Arguments& arguments);
 int survey_command(const Arguments& arguments);
 int plan_command(const Arguments& arguments);
 int judge_command(const Arguments& arguments);

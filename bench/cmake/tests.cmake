@@ -37,6 +37,8 @@ add_stage_tests(render model)
 add_stage_tests(fleet model)
 add_stage_tests(run model)
 add_stage_tests(deliver model)
+add_stage_tests(evidence model)
+add_stage_tests(retest model)
 add_stage_tests(boot model)
 
 # Programs for the tests of the command line and for the documents' samples, one from each file.

@@ -33,14 +33,14 @@ std::string without(std::string text, std::string_view unwanted) {
   return text;
 }
 
-std::string machine_name(const System& system) {
+}  // namespace
+
+std::string machine_slug(const System& system) {
   for (const auto& candidate : {system.serial, system.board_serial, without(system.mac, ":")}) {
     if (auto name = slug(candidate, 32); !is_placeholder(name)) return name;
   }
   return "machine";
 }
-
-}  // namespace
 
 std::vector<ReportFile> render_report_files(const Report& report) {
   std::vector<ReportFile> files{{report_json_name, report_to_json(report)}};
@@ -49,8 +49,16 @@ std::vector<ReportFile> render_report_files(const Report& report) {
   return files;
 }
 
+Conclusion conclude_run(const Report& report) {
+  Conclusion conclusion{report_name(report), report.verdict, render_report_files(report)};
+  conclusion.text = *std::ranges::find(conclusion.files, "report.txt", &ReportFile::name);
+  conclusion.summary = render_summary(report);
+  return conclusion;
+}
+
 std::vector<std::string> names_of_a_run() {
-  std::vector<std::string> names{report_json_name, journal_name};
+  std::vector<std::string> names{report_json_name, journal_name, evidence_name, retest_text_name,
+                                 retest_json_name};
   for (const auto& format : formats()) names.emplace_back(format.file_name);
   return names;
 }
@@ -59,7 +67,7 @@ std::string report_name(const Report& report) {
   const std::string time = without(report.run.started, "-:Z");  // 20260131T120000
   const auto divide = std::min(time.find('T'), time.size());
   return slug(
-      fmt::format("{} {} {} {}", machine_name(report.inventory.system), slug(time.substr(0, divide), 8),
+      fmt::format("{} {} {} {}", machine_slug(report.inventory.system), slug(time.substr(0, divide), 8),
                   slug(time.substr(divide), 7).erase(0, 1), slug(without(report.run.id, "-"), 12)),
       std::string::npos);
 }
