@@ -19,6 +19,10 @@
 namespace lanecheck {
 namespace {
 
+bool has_bad_settings(const std::vector<Incident>& incidents) {
+  return std::ranges::count(incidents, IncidentKind::bad_settings, &Incident::kind) > 0;
+}
+
 // A state needs only each route under load. What comes and goes gets whatever may have provoked it.
 bool suits(const retesting::Fault& fault, const TestInfo& test) {
   if (!fault.is_a_state()) return test.is_plain() || !test.is_a_figure();
@@ -53,7 +57,8 @@ Settings retest_settings(const Report& earlier, const Settings& given) {
   if (is_profile_file(before.run.profile) && is_profile_file(given.run.profile))
     settings.run.profile = given.run.profile;
   if (given.report.label.empty()) settings.report.label = before.report.label;
-  settings.cxl.hands_off = given.cxl.hands_off || before.cxl.hands_off;
+  // A mistake in the earlier settings may have hidden a ban.
+  settings.cxl.hands_off = given.cxl.hands_off || before.cxl.hands_off || has_bad_settings(earlier.incidents);
   if (!given.cxl.modes) settings.cxl.modes = before.cxl.modes;
 
   settings.expect = before.expect;
@@ -101,11 +106,9 @@ RunRequest retest_request(const Report& earlier, RunRequest given) {
   }
 
   given.settings = retest_settings(earlier, given.settings);
-  const Permission permission{
-      .may_change = given.prepare,
-      .booted_image = is_booted_image(),
-      .settings_in_doubt =
-          std::ranges::count(given.incidents, IncidentKind::bad_settings, &Incident::kind) > 0};
+  const Permission permission{.may_change = given.prepare,
+                              .booted_image = is_booted_image(),
+                              .settings_in_doubt = has_bad_settings(given.incidents)};
   const Profile profile = load_profile(given.settings.run, permission.booted_image);
   std::vector<Cell> possible;
   for (const auto& phase : forecast_run(now, profile, given.settings, permission).phases) {

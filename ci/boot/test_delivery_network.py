@@ -1,17 +1,21 @@
 """Settings from a server and the report to one, through a real nginx with the shipped example."""
 
 import contextlib
+import gzip
+import http.client
 import http.server
 import json
 import os
 import re
+import shutil
 import struct
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from delivery import SHORT_RUN, TOKEN, VERDICT, make_certificate, shipped_program, unwrapped
-from harness import HOST_ADDRESS, Direct, Machine, Network, Nginx, Stick
+from harness import HOST_ADDRESS, Direct, Machine, Network, Nginx, Pxe, Stick
 
 
 def port_that_only_spcr_names(folder):
@@ -102,8 +106,11 @@ def test_the_report_gets_out_past_a_full_stick_a_dead_port_and_a_server_that_is_
     assert stick.report_folders() == []
     assert (tmp_path / "spcr.log").read_text().endswith(f"LANECHECK VERDICT: {verdict}\n")
     assert f"key={TOKEN}" in nginx.access_log.read_text()
-    for text in (guest.console.text, *(it.read_text() for it in folder.iterdir())):
-        assert TOKEN not in text
+    assert TOKEN not in guest.console.text
+    files = {it.name: it.read_bytes() for it in folder.iterdir()}
+    evidence = files["evidence.tar.gz"] = gzip.decompress(files["evidence.tar.gz"])
+    assert re.search(rb"Kernel command line: .* lanecheck.report.token=\.\.\.", evidence)
+    assert [name for name, content in files.items() if TOKEN.encode() in content] == []
 
 
 def test_a_machine_with_the_only_copy_stays_on_and_repeats_it(boot, nginx):
@@ -132,6 +139,23 @@ def test_a_machine_with_the_only_copy_stays_on_and_repeats_it(boot, nginx):
     console.expect(VERDICT)
     console.send("poweroff\r")
     guest.wait_for_poweroff()
+
+
+def test_fleet_names_the_cell_in_which_a_netbooted_machine_lost_power(boot, image, nginx, tmp_path):
+    nginx.start()
+    settings = "lanecheck.run.profile=burn lanecheck.run.soak_time=1h"
+    settings += f" lanecheck.report.url=http://{HOST_ADDRESS}/reports/"
+    machine = Machine(network=Network({80: nginx.port}), extra=["-smbios", "type=1,serial=DIES42"])
+    guest = boot(machine, Pxe(cmdline=settings))
+    guest.console.expect(r"\] start burn.steady/all")
+    guest.cut_power()
+
+    [folder] = nginx.reports.iterdir()
+    assert not (folder / "report.json").exists()
+    command = [shipped_program(image, tmp_path), "fleet", nginx.reports]
+    said = unwrapped(subprocess.run(command, capture_output=True, text=True, check=False).stdout)
+    assert re.search("DIES42.*burn.steady/all", said)
+    assert "burn.pulse" not in said
 
 
 @pytest.fixture
@@ -175,9 +199,39 @@ def test_the_shipped_server_takes_the_trial_and_every_file(run_and_upload, nginx
     nginx.start()
     assert "trial" not in run_and_upload(url=f"http://127.0.0.1:{nginx.port}/reports/")
     [folder] = nginx.reports.iterdir()
-    (folder / "started.txt").unlink()
+    for early in (folder / "started.txt", folder / "journal-000001.jsonl", *folder.glob("journal-*[2-9].*")):
+        early.unlink()
     stored, written = ({it.name: it.read_bytes() for it in at.iterdir()} for at in (folder, tmp_path / "out"))
     assert stored == written
+    assert "evidence.tar.gz" in stored
+
+
+def test_the_shipped_server_takes_the_journals_of_200_machines_at_once(run_and_upload, nginx):
+    nginx.start()
+    run_and_upload(url=f"http://127.0.0.1:{nginx.port}/reports/")
+    [original] = nginx.reports.iterdir()
+    files = {it.name: it.read_bytes() for it in sorted(original.iterdir())}
+    files["journal-000001.jsonl"] += b"\n" * (1 << 20)  # as large as that of an 8-GPU server
+    machines = [f"machine{number}" for number in range(200)]
+    all_are_sending = threading.Barrier(len(machines), timeout=300)
+
+    def send_all(machine):
+        statuses = set()
+        for name, content in files.items():
+            with contextlib.closing(http.client.HTTPConnection("127.0.0.1", nginx.port)) as client:
+                client.putrequest("PUT", f"/reports/{machine}/{name}")
+                client.putheader("Content-Length", str(len(content)))
+                client.endheaders(content[:-1])
+                all_are_sending.wait()
+                client.send(content[-1:])
+                statuses.add(client.getresponse().status)
+        return statuses
+
+    with ThreadPoolExecutor(len(machines)) as pool:
+        assert list(pool.map(send_all, machines)) == [{201}] * len(machines)
+    for folder in (nginx.reports / machine for machine in machines):
+        assert {it.name: it.read_bytes() for it in folder.iterdir()} == files
+        shutil.rmtree(folder)
 
 
 def test_a_refusal_is_told_and_not_tried_again(run_and_upload, nginx):

@@ -67,6 +67,12 @@ def test_ttys1_alone_is_enough(boot, image, tmp_path):
     assert [it["status"] for it in report["results"]] == ["ok"]
     assert report["settings"]["report"]["label"] == "from a read-only stick"
 
+    console.send("help\r")
+    console.expect("retest +measures what failed")
+    console.send("retest\r")
+    console.expect("No re-test was made")
+    console.expect(VERDICT)
+
     console.send("shell\r")
     console.expect("root shell")
     console.expect("# ")

@@ -84,6 +84,7 @@ def test_a_power_cut_becomes_a_report_at_the_next_boot(boot, stick, tmp_path):
     [latest] = reports.values()
     assert verdict != "PASS"
     assert "profle" in "".join((latest / "report.txt").read_text().splitlines()[:24])
+    assert (latest / "evidence.tar.gz").exists()
     assert not [*recovered.glob("run.journal"), *latest.glob("run.journal"), *latest.glob("*.part")]
 
     wait_for_screen(guest, "safe to pull")

@@ -94,7 +94,9 @@ def test_a_server_that_says_200_and_stores_is_believed(lanecheck, server, argume
     server.reply = reply
     done = lanecheck(*arguments("/reports?key=1"), cwd=tmp_path)
     names = [path.rsplit("/")[-1] for method, path, _ in server.requests if method == "PUT"]
-    assert names[:3] == ["started.txt?key=1", "report.json?key=1", "report.txt?key=1"]
+    assert names[:2] == ["started.txt?key=1", "journal-000001.jsonl?key=1"]
+    names = [name for name in names if not name.startswith("journal-")]
+    assert [*names[1:3], names[-1]] == ["report.json?key=1", "report.txt?key=1", "evidence.tar.gz?key=1"]
     assert "Uploaded" in done.stderr
     assert "but not" not in done.stderr
     assert not list(tmp_path.glob("lanecheck-*"))
@@ -148,3 +150,26 @@ def test_a_signal_ends_a_try_that_hangs(start, server, arguments, tmp_path, duri
     *_, upload, _ = run.communicate()[1].splitlines()
     assert ("NOT uploaded" in upload, why in upload, run.returncode) == (True, True, 3)
     assert rescued(tmp_path)["results"]
+
+
+def test_a_run_that_is_killed_leaves_its_cell_on_the_server(lanecheck, start, server, arguments, tmp_path):
+    server.reply = lambda *_: (201, {}, b"")
+    profile = tmp_path / "endless.toml"
+    small = 'name = "endless"\nspeed_floors = false\nbuffer_limit_kib = 8192\n'
+    profile.write_text(small + "[method]\ncpu_seconds = [600, 600]\n")
+    command = [profile if word == "emulator" else word for word in arguments()]
+    start(*command, ready=lambda: any(b" start cpu." in body for *_, body in server.requests)).kill()
+
+    folder = tmp_path / "stored"
+    folder.mkdir()
+    for _, path, body in server.requests:
+        (folder / path.rsplit("/")[-1]).write_bytes(body)
+    assert lanecheck("recover", folder, "--out", tmp_path / "out").stdout.endswith("INCOMPLETE\n")
+    report = json.loads((tmp_path / "out/report.json").read_text())
+    assert report["incidents"][-1]["message"].endswith("while cpu.triad/node0/node0 was running")
+    assert report["inventory"]["nodes"]
+
+    (folder / "journal-000002.jsonl").unlink()
+    assert "pieces of the journal are missing" in lanecheck("recover", folder, cwd=tmp_path).stderr
+    (folder / "report.json").write_text("{}")
+    assert "that run ended" in lanecheck("recover", folder, "--out", folder).stderr

@@ -56,4 +56,5 @@ def test_a_password_that_holds_a_hash_is_never_shown(lanecheck, tmp_path):
     done = lanecheck("run", *only, "--config", tmp_path / "a.toml", "--out", tmp_path / "out")
     assert "NOT uploaded" in done.stdout + done.stderr
     assert "SECRET" not in done.stdout + done.stderr
-    assert not [path for path in (tmp_path / "out").iterdir() if b"SECRET" in path.read_bytes()]
+    for path in (tmp_path / "out").iterdir():
+        assert b"SECRET" not in (gzip.decompress if path.suffix == ".gz" else bytes)(path.read_bytes())

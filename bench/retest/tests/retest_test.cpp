@@ -164,6 +164,7 @@ TEST_CASE("a report permits no overwriting and names no server, and what it forb
   CHECK_FALSE(settings.cxl.read_existing);
   CHECK(settings.cxl.overwrite.empty());
   CHECK(settings.report.url.empty());
+  CHECK(retest_settings({.incidents = {{IncidentKind::bad_settings}}}, {}).cxl.hands_off);
 }
 
 TEST_CASE("a machine is known by its serial number, or else by those of its parts") {
