@@ -17,7 +17,7 @@ namespace {
 
 constexpr double saving_seconds = 90;
 constexpr double quick_upload_seconds = 5;
-constexpr double quick_evidence_seconds = 30;
+constexpr double quick_evidence_seconds = 45;
 constexpr double first_repeat_seconds = 60;
 constexpr double repeat_seconds = 300;
 constexpr double summary_gap_seconds = 2;  // or a port that echoes would ask for summaries for ever

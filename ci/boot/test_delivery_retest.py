@@ -24,6 +24,7 @@ def test_a_poisoned_expander_is_fixed_only_once_it_is_replaced(boot, stick):
     guest = boot(server_with(Expander(serial=0xBAD), "-S"), Direct(), [stick])
     guest.qmp("cxl-inject-poison", {"path": "/machine/peripheral/cxl0", "start": 0xF00_0000, "length": 64})
     guest.qmp("cont")
+    guest.console.expect("safe to pull")
     guest.console.expect("type retest")
     assert guest.console.expect(VERDICT)[1] == "FAIL"
     [failed] = stick.report_folders()
@@ -43,6 +44,7 @@ def test_a_poisoned_expander_is_fixed_only_once_it_is_replaced(boot, stick):
     guest.console.expect("The stick holds a FAIL")
     guest.console.send("retest\r")
     assert guest.console.expect(RETEST)[1] == "FIXED"
+    guest.console.expect("safe to pull")
     assert guest.console.expect(VERDICT)[1] in ("PASS", "WARN")
     assert "serial 0xbad was replaced by 0x900d" in unwrapped(guest.console.text)
     _, unchanged, replaced = stick.report_folders()
