@@ -123,7 +123,7 @@ std::string left_untested(const Places& places, const Fault& fault) {
   const Report& earlier = places.earlier.report;
   const Report& later = places.later.report;
   std::vector<std::string> gaps;
-  if (later.run.profile != earlier.run.profile && expected_key(fault.finding) != "expect.profile")
+  if (later.run.profile != earlier.run.profile)
     gaps.push_back(fmt::format("The profile was {}, and is {}.", earlier.run.profile, later.run.profile));
   for (const Result* failed : fault.cells) gaps.push_back(cell_untested(places, *failed));
   if (std::ranges::count(later.results, Cause::interrupted, &Result::cause) > 0)

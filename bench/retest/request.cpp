@@ -62,9 +62,7 @@ Settings retest_settings(const Report& earlier, const Settings& given) {
   if (!given.cxl.modes) settings.cxl.modes = before.cxl.modes;
 
   settings.expect = before.expect;
-  // A contract's profile is a demand on the whole battery.
-  if (std::ranges::count(earlier.findings, "expect.profile", retesting::expected_key) == 0)
-    settings.expect.profile.reset();
+  settings.expect.profile.reset();  // a demand on the whole battery
   for (const auto& result : earlier.results) {
     if (result.judgement != Judgement::fail || !result.expected || !result.expected->fail_at) continue;
     (lower_is_better(result) ? settings.expect.ceilings : settings.expect.floors)[result.cell.id] =
