@@ -108,13 +108,12 @@ std::string gather_evidence(const Report& report, const Settings& settings, doub
   };
   ask("dmesg.txt", {"dmesg"});
   ask("lspci.txt", {"lspci", "-vvvxxxx"});
-  ask("nvidia-smi.txt", {"nvidia-smi", "-q"});
+  // Without a GPU the image's would only try to load the driver again.
+  if (!report.run.booted_image || !inventory.gpus.empty()) ask("nvidia-smi.txt", {"nvidia-smi", "-q"});
   if (!inventory.cxl.devices.empty() || !inventory.dax.empty()) {
     ask("cxl-list.txt", command_line(CxlCommand::list));
     ask("cxl-health.txt", command_line(CxlCommand::list_health));
   }
-  if (report.run.booted_image && has_gpu_fault(report))
-    coming.push_back(std::async(std::launch::async, nvidia_bug_report, seconds));
 
   Snapshot snapshot;
   std::vector<Exhibit> exhibits{take_snapshot(snapshot, seconds)};
@@ -126,6 +125,8 @@ std::string gather_evidence(const Report& report, const Settings& settings, doub
   exhibits.push_back(smbios_dump(Root()));
   add_logs(exhibits, report.run.booted_image);
   for (auto& exhibit : coming) exhibits.push_back(exhibit.get());
+  // Last, since it keeps the driver and the bus busy.
+  if (report.run.booted_image && has_gpu_fault(report)) exhibits.push_back(nvidia_bug_report(seconds));
 
   return pack_evidence(
       fmt::format("Evidence gathered after run {} of {}.", report.run.id, report.run.started),
