@@ -5,10 +5,9 @@
 #include <tuple>
 
 #include "core/error.hpp"
-#include "core/gzip.hpp"
 #include "core/input.hpp"
+#include "core/typed_text.hpp"
 #include "deliver/output_folder.hpp"
-#include "settings/saved_form.hpp"
 
 namespace lanecheck {
 namespace {
@@ -32,8 +31,7 @@ EditedFile::EditedFile(const fs::path& path, Bytes limit) : path_(path), exists_
   path_ = fs::canonical(path, error);
   if (!fs::is_regular_file(path_, error)) throw InputError(path.string() + " is not an ordinary file");
   if (::access(path_.c_str(), W_OK) != 0) throw InputError(path.string() + " is read-only");
-  bytes_ = read_binary_input(path, limit);
-  text_ = decode_text(bytes_);
+  text_ = read_input(path, limit);
 }
 
 fs::path EditedFile::replace(const std::string& text) const {
@@ -51,8 +49,8 @@ fs::path EditedFile::replace(const std::string& text) const {
       write_file_like(copy, *old, status);
       flush_folders(copy.parent_path());
     }
-    const std::string bytes = encoded_like(bytes_, text);
-    write_file_like(path_, old->starts_with("\x1f\x8b") ? gzip(bytes) : bytes, status);
+    write_file_like(path_, old->find("\r\n") == std::string::npos ? text : replace_all(text, "\n", "\r\n"),
+                    status);
     return copy;
   } catch (const std::system_error& error) {
     throw InputError(error.what());

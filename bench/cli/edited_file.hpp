@@ -15,14 +15,13 @@ class EditedFile {
 
   const std::string& text() const { return text_; }
 
-  // The file changes whole or not at all, and keeps its encoding, line ends, owner and permissions. Gives the
+  // The file changes whole or not at all, is UTF-8, and keeps its owner, permissions and any CRLF. Gives the
   // path of a copy of what it held, under earlier/ beside it; empty if it held nothing.
   fs::path replace(const std::string& text) const;
 
  private:
   fs::path path_;  // with links followed
   bool exists_ = false;
-  std::string bytes_;  // unpacked
   std::string text_;
 };
 

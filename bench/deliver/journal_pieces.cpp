@@ -11,13 +11,15 @@ namespace lanecheck {
 
 std::string journal_piece_name(int number) { return fmt::format("journal-{:06}.jsonl", number); }
 
+bool is_journal_piece(const fs::path& file) {
+  return glob_matches("journal-[0-9]*.jsonl", file.extension() == ".gz" ? file.stem() : file.filename());
+}
+
 std::vector<fs::path> find_journal_pieces(const fs::path& folder) {
   std::vector<fs::path> pieces;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    const fs::path& path = entry->path();
-    if (glob_matches("journal-[0-9]*.jsonl", path.extension() == ".gz" ? path.stem() : path.filename()))
-      pieces.push_back(path);
+    if (is_journal_piece(entry->path())) pieces.push_back(entry->path());
   }
   std::ranges::sort(pieces);
   return pieces;

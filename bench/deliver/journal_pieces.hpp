@@ -9,8 +9,9 @@
 namespace lanecheck {
 
 std::string journal_piece_name(int number);
+bool is_journal_piece(const fs::path& file);  // gzipped or not
 
-// In order, gzipped or not.
+// In order.
 std::vector<fs::path> find_journal_pieces(const fs::path& folder);
 
 // The pieces as one journal. Throws InputError.

@@ -41,6 +41,10 @@ void for_each_device(const Report& report, const Visitor& visit) {
     const bool usable = !was_left_untested(report, card);
     visit({PartKind::expander, usable, hash(card.pci), hash_if_real(card.serial)}, {card.pci});
   }
+  // With no serial number: a new NIC clears nothing by being there, since it may not have been tested.
+  for (const auto& nic : report.inventory.nics) {
+    if (!nic.pci.empty()) visit({PartKind::nic, true, hash(nic.pci)}, {nic.pci, nic_name(nic.index)});
+  }
   for (const auto& dimm : report.inventory.dimms) {
     const std::string place = full_locator(dimm);
     if (dimm.bytes > 0)

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 #include "core/error.hpp"
@@ -13,36 +12,13 @@
 #include "core/text.hpp"
 #include "core/verdict.hpp"
 #include "deliver/journal.hpp"
+#include "deliver/journal_pieces.hpp"
 #include "deliver/report_files.hpp"
 
 namespace lanecheck::fleet {
 namespace {
 
 constexpr std::size_t id_in_a_name = 12;  // characters
-
-// Zero for what is not a piece.
-unsigned piece_number(const fs::path& file) {
-  const std::string name = unpacked_name(file);
-  unsigned number = 0;
-  if (glob_matches("journal-[0-9]*.jsonl", name))
-    std::from_chars(name.data() + name.find('-') + 1, name.data() + name.size(), number);
-  return number;
-}
-
-std::string joined_pieces(const fs::path& folder) {
-  std::map<unsigned, fs::path> pieces;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    if (const unsigned number = piece_number(entry.path()); number > 0 && entry.is_regular_file())
-      pieces[number] = entry.path();
-  }
-  std::string journal;
-  for (const auto& [number, piece] : pieces) {
-    // Half a line before a gap must not spoil the line after it.
-    if (!pieces.contains(number - 1)) journal += '\n';
-    journal += read_input(piece, largest_report - std::min<Bytes>(journal.size(), largest_report));
-  }
-  return journal;
-}
 
 // The reverse of report_name: MACHINE-20260131-120000-RUN.
 Report named_by(const std::string& name) {
@@ -66,23 +42,25 @@ std::optional<fs::path> trace_of_a_run(const std::set<fs::path>& files) {
   const auto named = [&](std::string_view name) { return std::ranges::find(files, name, unpacked_name); };
   if (files.empty() || named(report_json_name) != files.end()) return std::nullopt;
   if (const auto journal = named(journal_name); journal != files.end()) return *journal;
-  if (const auto last = std::ranges::max_element(files, {}, piece_number); piece_number(*last) > 0)
+  if (const auto last = std::find_if(files.rbegin(), files.rend(), is_journal_piece); last != files.rend())
     return *last;
   if (const auto start = named("started.txt"); start != files.end()) return *start;
   return std::nullopt;
 }
 
 bool is_journal(const fs::path& file) {
-  return unpacked_name(file) == journal_name || piece_number(file) > 0;
+  return unpacked_name(file) == journal_name || is_journal_piece(file);
 }
 
 bool is_upload(const fs::path& file) {
-  return unpacked_name(file) == "started.txt" || piece_number(file) > 0;
+  return unpacked_name(file) == "started.txt" || is_journal_piece(file);
 }
 
 Report load_journal(const fs::path& file) {
-  const std::string journal = piece_number(file) > 0 ? joined_pieces(fs::absolute(file).parent_path())
-                                                     : read_input(file, largest_report);
+  const std::string journal =
+      is_journal_piece(file)
+          ? join_journal_pieces(find_journal_pieces(fs::absolute(file).parent_path()), largest_report)
+          : read_input(file, largest_report);
   try {
     return report_from_journal(journal);
   } catch (const InputError& error) {

@@ -216,8 +216,9 @@ std::vector<std::string> what_was_not(const Report& report, const Coverage& cove
 }
 
 // Floors, ceilings and waivers say nothing of what the machine should hold.
-bool expects_inventory(const ExpectSettings& expect) {
-  bool any = !expect.gpu_slots.empty();
+bool expects_inventory(ExpectSettings expect) {
+  expect.profile.reset();  // a demand on the run
+  bool any = !expect.gpu_slots.empty() || !expect.dimm_parts.empty();
   for_each_field(expect, [&](std::string_view, const auto& member) {
     if constexpr (requires { member.has_value(); }) any = any || member.has_value();
   });

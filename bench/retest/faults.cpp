@@ -15,7 +15,8 @@ constexpr std::array link_codes{codes::link_degraded, codes::link_below_expected
 constexpr std::array other_state_codes{
     codes::inventory_mismatch, codes::version_mismatch, codes::gpu_missing,         codes::nvswitch_missing,
     codes::nvlink_down,        codes::gpu_power_limit,  codes::payload_small,       codes::dimms_uneven,
-    codes::dimms_slow,         codes::channels_empty,   codes::node_without_memory, codes::dram_hidden};
+    codes::dimms_slow,         codes::channels_empty,   codes::node_without_memory, codes::dram_hidden,
+    codes::port_rate_low,      codes::port_inactive};
 constexpr std::array fitted_kinds{PartKind::gpu,  PartKind::expander, PartKind::uplink, PartKind::nvswitch,
                                   PartKind::dimm, PartKind::nic,      PartKind::drive,  PartKind::card};
 

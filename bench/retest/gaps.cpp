@@ -46,6 +46,12 @@ std::string cell_untested(const Places& places, const Result& failed) {
   return fmt::format("{} was disturbed: {}.", result->cell.id, result->disturbances[0]);
 }
 
+bool is_measured(const Places& places, const Part& part) {
+  return std::ranges::any_of(places.later.report.results, [&](const Result& result) {
+    return has_figure(result) && loads(places.later, result, part);
+  });
+}
+
 std::string part_untested(const Places& places, const Part* part) {
   if (part == nullptr) return "";
   const Report& later = places.later.report;
@@ -54,10 +60,7 @@ std::string part_untested(const Places& places, const Part* part) {
   }
   const bool can_be_loaded =
       part->kind == PartKind::gpu || part->kind == PartKind::expander || part->kind == PartKind::dimm;
-  const auto measured_it = [&](const Result& result) {
-    return has_figure(result) && loads(places.later, result, *part);
-  };
-  if (!can_be_loaded || std::ranges::any_of(later.results, measured_it)) return "";
+  if (!can_be_loaded || is_measured(places, *part)) return "";
   return fmt::format(
       "No cell measured {}.{}", part->label,
       part->kind == PartKind::expander && !later.run.prepared ? " This may need --prepare." : "");
@@ -132,6 +135,10 @@ std::string left_untested(const Places& places, const Fault& fault) {
     const Part* successor = places.in_place_of(*part);
     gaps.push_back(part_untested(places, successor));
     gaps.push_back(part_untested(places, places.moved(*part)));
+    const bool was_tested_nic = part->kind == PartKind::nic && part->reach == Reach::testable;
+    if (was_tested_nic && successor != nullptr && !is_measured(places, *successor))
+      gaps.push_back(
+          fmt::format("No cell measured {}. This needs the earlier run's [rdma].", successor->label));
     const bool was_seen = part->link != nullptr && part->link->running;
     const bool is_seen = successor != nullptr && successor->link != nullptr && successor->link->running;
     if (fault.is_of_a_link() && was_seen && !is_seen) gaps.emplace_back("The link was not seen under load.");

@@ -1,5 +1,7 @@
 #include "retest/places.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/placeholder.hpp"
@@ -11,7 +13,8 @@ namespace {
 
 std::string uuid_of(const Part& part) { return part.gpu != nullptr ? part.gpu->uuid : ""; }
 
-// The cell's id with PCI addresses for its GPUs and CXL memory, whose numbers change as parts come and go.
+// The cell's id with PCI addresses for its GPUs, NICs and CXL memory, whose numbers change as parts come and
+// go.
 std::string key_of(const Report& report, const Result& result,
                    const std::map<std::string, std::string>& renamed) {
   const auto address = [&](const std::string& old) { return renamed.contains(old) ? renamed.at(old) : old; };
@@ -22,6 +25,8 @@ std::string key_of(const Report& report, const Result& result,
     const Target* target = find_target(report, result, word);
     if (gpu != report.inventory.gpus.end()) {
       key += address(gpu->pci);
+    } else if (const auto port = find_rdma_port(report.inventory, word); port && !port->nic->pci.empty()) {
+      key += fmt::format("{}:{}", address(port->nic->pci), port->port->number);
     } else if (target != nullptr && !target->devices.empty()) {
       auto devices = transformed(target->devices, address);
       std::ranges::sort(devices);
@@ -57,7 +62,7 @@ std::optional<bool> is_same_part(const Part& earlier, const Part& later) {
 }
 
 Places::Places(const Parts& its_earlier, const Parts& its_later) : earlier(its_earlier), later(its_later) {
-  for (const PartKind kind : {PartKind::gpu, PartKind::expander}) {
+  for (const PartKind kind : {PartKind::gpu, PartKind::expander, PartKind::nic}) {
     for (const Part& part : earlier.of_kind(kind)) {
       if (const Part* there = in_place_of(part))
         by_serial_[part.address] = by_place_[part.address] = there->address;

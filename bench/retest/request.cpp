@@ -26,6 +26,7 @@ bool has_bad_settings(const std::vector<Incident>& incidents) {
 // A state needs only each route under load. What comes and goes gets whatever may have provoked it.
 bool suits(const retesting::Fault& fault, const TestInfo& test) {
   if (!fault.is_a_state()) return test.is_plain() || !test.is_a_figure();
+  if (test.shape == Shape::nic) return test.is_plain() && !test.is_latency();
   return test.fills_its_route() || (test.shape == Shape::gpu_pair && !test.is_latency());
 }
 

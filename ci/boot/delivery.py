@@ -11,7 +11,7 @@ ENDLESS_RUN = "lanecheck.run.profile=soak lanecheck.run.only=cpu.read/*,cpu.writ
 VERDICT = r"^LANECHECK VERDICT: (\w+)\n"
 TOKEN = "s3cr3t-t0k3n"
 # Buildroot links these libraries as shared ones.
-PROGRAM_FILES = re.compile(r"usr/bin/lanecheck|usr/lib/lib(fmt|pugixml|z)\.so\.\d+")
+PROGRAM_FILES = re.compile(r"usr/bin/lanecheck|usr/lib/lib(csv|fmt|pugixml|sodium|z)\.so\.\d+")
 
 
 def shipped_program(image: Image, folder: Path) -> Path:

@@ -80,7 +80,8 @@ def test_only_the_table_changes_and_the_old_file_is_kept(lanecheck, golden, tabl
     done = lanecheck("expect", golden, "--into", file)
 
     assert (done.returncode, done.stdout) == (0, "")
-    assert file.read_bytes() == SAVED[form](BEFORE + table + AFTER)
+    assert file.read_text() == BEFORE + table + AFTER
+    assert (b"\r\n" in file.read_bytes()) == (form == "notepad")
     assert "does not have the old one's gpu_slots, cpu.triad/*" in done.stderr
     assert "has this table already" in lanecheck("expect", golden, "--into", file).stderr
     (copy,) = file.parent.glob("earlier/*/*")

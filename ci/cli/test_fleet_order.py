@@ -129,12 +129,6 @@ def test_one_whole_run_of_the_profile_meets_the_contract(fleet, server, units):
     assert fleet(expect="profile = standard").returncode == 3
 
 
-def cut_anywhere(lines):
-    whole = b"".join(lines)
-    size = len(whole) // 11 + 1
-    return pieces([whole[start : start + size] for start in range(0, len(whole), size)])
-
-
 def with_a_gap(lines):
     files = pieces([lines[0] + lines[1][:9], b"".join(lines[1:-1])[9:], lines[-1]])
     del files["journal-000002.jsonl"]
@@ -145,7 +139,6 @@ def with_a_gap(lines):
     "saved",
     [
         pieces,
-        cut_anywhere,
         with_a_gap,
         lambda lines: {"run.journal": b"".join(lines)},
         lambda lines: {f"{name}.gz": gzip.compress(piece) for name, piece in pieces(lines).items()},

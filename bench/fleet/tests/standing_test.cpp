@@ -19,6 +19,10 @@ using namespace std::chrono_literals;
 
 model::Server sound_server() { return model::build_server({.gpus = 4}); }
 
+model::Server networked_server(int nics) {
+  return model::build_server({.gpus = 4, .nics = nics, .has_partner = true});
+}
+
 model::Server server_with(model::Fault fault) {
   model::Server server = sound_server();
   model::plant(server, fault, 1);
@@ -138,17 +142,29 @@ TEST_CASE("two versions of a built-in profile are compared on the cells that the
 TEST_CASE("each fault stands through lighter runs, and a repair with the same battery clears it") {
   const auto fault = GENERATE(from_range(names_of<model::Fault>()));
   CAPTURE(fault);
-  const model::Server faulty = server_with(from_name<model::Fault>(fault).value_or(model::Fault{}));
+  const auto planted = from_name<model::Fault>(fault).value_or(model::Fault{});
+  const model::Server sound = planted >= model::Fault::nic_slow ? networked_server(4) : sound_server();
+  model::Server faulty = sound;
+  model::plant(faulty, planted, 1);
   Logbook log;
   const bool needs_stress = model::run(faulty, battery()).verdict == PASS;
   const Settings same = needs_stress ? battery("standard", {"gpu.compute", "burn.*"}) : battery();
   const Verdict found = log.run(faulty, same).verdict;
   REQUIRE(found != PASS);
-  log.run(sound_server(), battery("emulator"));
-  log.run(sound_server(), battery("quick", {"cpu.latency/node0/node0"}));
+  log.run(sound, battery("emulator"));
+  log.run(sound, battery("quick", {"cpu.latency/node0/node0"}));
   CHECK(log.verdict() == found);
-  log.run(sound_server(), same);
+  log.run(sound, same);
   CHECK(log.verdict() == PASS);
+}
+
+TEST_CASE("a slow NIC is not cleared by pulling it, though the next one takes its name") {
+  model::Server slow = networked_server(4);
+  slow.nics.front().efficiency = 0.3;
+  Logbook log;
+  REQUIRE(log.run(slow).verdict == FAIL);
+  REQUIRE(log.run(networked_server(3)).verdict == PASS);
+  CHECK(log.verdict() == FAIL);
 }
 
 TEST_CASE("a slow figure is held to its old floor, whatever the later table says") {

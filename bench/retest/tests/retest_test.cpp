@@ -27,8 +27,12 @@ Server healthy(const model::Design& its_design = design) {
   return server;
 }
 
+model::Design design_for(Fault fault) {
+  return fault >= Fault::nic_slow ? model::Design{.gpus = 4, .nics = 4, .has_partner = true} : design;
+}
+
 Server with(Fault fault) {
-  Server server = healthy();
+  Server server = healthy(design_for(fault));
   model::plant(server, fault, 3);
   return server;
 }
@@ -43,6 +47,7 @@ Server with_new_parts(Server server) {
   for (auto& gpu : server.inventory.gpus) gpu.serial += "1";
   for (auto& device : server.inventory.cxl.devices) device.serial += "1";
   for (auto& dimm : server.inventory.dimms) dimm.serial += "1";
+  for (auto& nic : server.inventory.nics) nic.serial += "1";
   return server;
 }
 
@@ -81,7 +86,7 @@ TEST_CASE("no fault is fixed while it is there, and each is once its parts are n
     const Fault fault = *from_name<Fault>(name);
     const Report earlier = first_run(with(fault), "standard");
     const Retest unchanged = retest(earlier, with(fault));
-    const Retest repaired = retest(earlier, with_new_parts(healthy()));
+    const Retest repaired = retest(earlier, with_new_parts(healthy(design_for(fault))));
     REQUIRE_FALSE(repaired.faults.empty());
     INFO(name << ": " << repaired.faults[0].part << ": " << repaired.faults[0].now);
     CHECK(name_of(unchanged.faults.back().outcome) == "not_fixed");
@@ -136,6 +141,14 @@ TEST_CASE("a part that is gone, unmeasured or unreadable is not fixed") {
   Server unreadable = with_new_parts(healthy());
   for (auto& device : unreadable.health_after.cxl) device.poison.reset();
   CHECK(retest(first_run(with(Fault::expander_poison)), unreadable).outcome == untested);
+}
+
+TEST_CASE("a new NIC is not fixed until it has been loaded") {
+  const Report earlier = first_run(with(Fault::port_flapping), "standard");
+  Report later = second_run(earlier, with_new_parts(healthy(design_for(Fault::port_flapping))));
+  CHECK(compare_retest(earlier, later).outcome == fixed);
+  std::erase_if(later.results, [](const Result& result) { return !result.cell.nic.empty(); });
+  CHECK(compare_retest(earlier, later).outcome == untested);
 }
 
 TEST_CASE("a missing GPU is fixed once it is there and has been measured") {
