@@ -164,7 +164,7 @@ class CommandLine {
     }
   }
 
-  CLI::App app_{"Tests every path between a server's CPUs, memory, CXL devices and GPUs.", "lanecheck"};
+  CLI::App app_{"Tests every path between a server's CPUs, memory, CXL devices, GPUs and NICs.", "lanecheck"};
   Arguments arguments_;
   Command chosen_ = nullptr;
 };

@@ -9,7 +9,7 @@ _lanecheck() {
   COMPREPLY=()
 
   if [ "$COMP_CWORD" -eq 1 ]; then
-    choices="run survey plan judge expect render fleet recover serve --help --version"
+    choices="run retest survey plan judge expect render fleet recover serve --help --version"
   elif [ "$previous" = --profile ]; then
     choices="quick standard soak burn emulator ladder matrix stream placement rdma"
   elif [ "$previous" = --format ]; then
@@ -17,13 +17,15 @@ _lanecheck() {
   elif [[ $word == -* ]]; then
     case ${COMP_WORDS[1]} in
       run) choices="--profile --only --config --out --prepare --strict" ;;
+      retest) choices="--config --out --prepare" ;;
       survey) choices="--json --root --topology --pci-dump --save" ;;
       plan) choices="--json --profile --only --config --prepare --root --topology" ;;
       judge) choices="--config --fresh --out --strict" ;;
-      expect) choices="--tolerance" ;;
+      expect) choices="--tolerance --into" ;;
       serve) choices="--config" ;;
       render) choices="--format" ;;
-      fleet | recover) choices="--out" ;;
+      fleet) choices="--config --roster --out --strict" ;;
+      recover) choices="--out" ;;
     esac
     choices+=" --help"
   fi
