@@ -12,6 +12,7 @@
 #include "retest/faults.hpp"
 #include "retest/same_machine.hpp"
 #include "run/forecast.hpp"
+#include "run/meetings.hpp"
 #include "run/run_info.hpp"
 #include "settings/settings.hpp"
 #include "survey/survey.hpp"
@@ -43,6 +44,20 @@ std::set<std::string> tests_that_load(const Parts& parts, const retesting::Fault
     if (suits(fault, test)) tests.emplace(test.name);
   }
   return tests;
+}
+
+std::vector<Cell> cells_of_a_run(const Inventory& now, const Settings& settings,
+                                 const Permission& permission) {
+  const Profile profile = load_profile(settings.run, permission.booted_image);
+  std::vector<Incident> ignored;  // the run finds them again
+  const Brief brief =
+      make_brief(now, profile, settings, {.booted_image = permission.booted_image}, {}, ignored);
+  const Forecast forecast = forecast_run(predict_phases(now, settings.cxl, permission), profile, brief);
+  std::vector<Cell> cells;
+  for (const auto& phase : forecast.phases) {
+    for (const auto& planned : phase.cells) cells.push_back(planned.cell);
+  }
+  return cells;
 }
 
 }  // namespace
@@ -108,10 +123,19 @@ RunRequest retest_request(const Report& earlier, RunRequest given) {
   const Permission permission{.may_change = given.prepare,
                               .booted_image = is_booted_image(),
                               .settings_in_doubt = has_bad_settings(given.incidents)};
-  const Profile profile = load_profile(given.settings.run, permission.booted_image);
-  std::vector<Cell> possible;
-  for (const auto& phase : forecast_run(now, profile, given.settings, permission).phases) {
-    for (const auto& planned : phase.cells) possible.push_back(planned.cell);
+  auto possible = cells_of_a_run(now, given.settings, permission);
+  // The earlier run may have chosen cells that its profile leaves out.
+  for (const auto& pattern : earlier.settings.run.only) {
+    given.settings.run.only = {pattern};
+    try {
+      std::ranges::move(cells_of_a_run(now, given.settings, permission), std::back_inserter(possible));
+    } catch (const InputError&) {
+      continue;  // its part is gone, which the comparison tells
+    }
+  }
+  // Ports come up, and partners answer, only once the run has begun.
+  for (const auto& result : earlier.results) {
+    if (given.settings.rdma.is_asked_for() && !result.cell.nic.empty()) possible.push_back(result.cell);
   }
   given.settings.run.only = cells_to_retest(earlier, possible);
   return given;
