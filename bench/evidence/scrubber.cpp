@@ -39,8 +39,11 @@ Scrubber::Scrubber(const Settings& settings, std::string_view kernel_command_lin
   for (const auto& parameter : kernel_parameters(kernel_command_line)) {
     const std::string shown = public_command_line(parameter.typed);
     if (shown == parameter.typed) continue;
+    if (!parameter.value) {
+      add_if_distinctive(parameter.typed);
+      continue;
+    }
     add(parameter.typed, shown);
-    if (!parameter.value) continue;
     const std::string& value = *parameter.value;
     add(parameter.name + "=" + value, shown);
     if (value.find("://") != not_there) {

@@ -36,6 +36,12 @@ TEST_CASE("no secret survives in any form that the kernel gives its command line
   CHECK(scrubber.scrub("Command line: " + line).starts_with("Command line: iommu=pt selinux=... "));
 }
 
+TEST_CASE("a short word on the kernel command line takes no figure out of a log") {
+  const Scrubber scrubber({}, "3 -- 32768");
+  CHECK(scrubber.scrub("IRQ 3, max 32768, by --save") == "IRQ 3, max 32768, by --save");
+  CHECK(scrubber.scrub("Command line: 3 -- 32768").find("32768") == std::string::npos);
+}
+
 TEST_CASE("a command that hangs, never ends its output or is missing gives what it can, in whole lines") {
   const Exhibit hung = output_of("a", {"sh", "-c", "printf 'one\\ntw'; exec sleep 600"}, 2, MiB);
   CHECK(hung.bytes == "one\n");
