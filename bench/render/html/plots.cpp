@@ -43,6 +43,7 @@ std::optional<double> place_on_axis(const Result& result, Chart& chart) {
 }  // namespace
 
 std::string curve_charts(const TestResults& test, const ShortNames& names) {
+  if (has_one_point(test)) return heat_map(test, names);
   Chart chart{.title = std::string(test.info.title),
               .subtitle = std::string(test.info.name),
               .y_label = test.results.front()->unit};

@@ -64,7 +64,7 @@ std::string figures(const Report& report, const ShortNames& names) {
     std::string text;
     for (const auto& test : tests) {
       // A curve that levels off gets a row in the saturation table instead.
-      if (test.info.chapter == chapter && !test.info.saturates() && any_ran(test))
+      if (test.info.chapter == chapter && (!test.info.saturates() || has_one_point(test)) && any_ran(test))
         text += matrix_text(test, names);
     }
     return text;

@@ -35,6 +35,11 @@ bool any_ran(const TestResults& test) {
                              [](const Result* result) { return result->status != Status::skipped; });
 }
 
+bool has_one_point(const TestResults& test) {
+  const auto point = [](const Result* result) { return result->cell.point; };
+  return std::ranges::count(test.results, point(test.results.front()), point) == std::ssize(test.results);
+}
+
 std::string full_title(const TestResults& test) {
   return fmt::format("{} ({}, {})", test.info.title, test.info.name, test.results.front()->unit);
 }

@@ -24,6 +24,9 @@ const Result* find_result(const Report& report, std::initializer_list<TestInfo> 
 // False if every cell was skipped. Such a test gets no grid, since its cells are listed elsewhere.
 bool any_ran(const TestResults& test);
 
+// A curve at a single point is shown as a figure.
+bool has_one_point(const TestResults& test);
+
 // "To the GPU, by copy engine (gpu.h2d.ce, GB/s)"
 std::string full_title(const TestResults& test);
 

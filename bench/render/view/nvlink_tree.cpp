@@ -31,6 +31,12 @@ std::string far_ends_of(const Inventory& inventory, const Gpu& gpu) {
   return nvlinks_up(gpu) > 0 ? "to the switches" : "";
 }
 
+// What else is wrong with the part is marked where the PCI tree shows it.
+Mark mark_of_links(const Report& report, const std::string& id) {
+  const Mark mark = mark_of(report, {id}, {"nvlink*"});
+  return mark.of_link ? mark : Mark{};
+}
+
 }  // namespace
 
 std::vector<TreeBox> nvlink_trees(const Report& report) {
@@ -38,7 +44,6 @@ std::vector<TreeBox> nvlink_trees(const Report& report) {
   if (!has_nvswitches(inventory) &&
       std::ranges::count(inventory.gpus, 0, nvlinks_up) == std::ssize(inventory.gpus))
     return {};
-  const std::vector<std::string> link_codes{"nvlink*"};
   TreeBox fabric{.name = "NVLinks",
                  .facts = {has_nvswitches(inventory) ? "through NVSwitches" : "from GPU to GPU"}};
   for (const Gpu& gpu : inventory.gpus) {
@@ -49,7 +54,7 @@ std::vector<TreeBox> nvlink_trees(const Report& report) {
                                         ? "links unknown"
                                         : fmt::format("{} of {} links", nvlinks_up(gpu), gpu.nvlinks.size()),
                             .speed = speed_text(best_peer_write(report, gpu)),
-                            .mark = mark_of(report, {gpu_name(gpu.index)}, link_codes)});
+                            .mark = mark_of_links(report, gpu_name(gpu.index))});
   }
   TreeBox switches{.name = "Switches", .facts = {"on which those NVLinks end"}};
   for (const PciDevice& device : inventory.pci) {
@@ -61,7 +66,7 @@ std::vector<TreeBox> nvlink_trees(const Report& report) {
     switches.below.push_back({.name = "NVSwitch",
                               .facts = {device.address},
                               .link = links > 0 ? count_of(links, "link") : "",
-                              .mark = mark_of(report, {device.address}, link_codes)});
+                              .mark = mark_of(report, {device.address}, {"nvlink*"})});
   }
   return switches.below.empty() ? std::vector(1, fabric) : std::vector{fabric, switches};
 }
