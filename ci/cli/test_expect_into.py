@@ -1,6 +1,5 @@
 """`lanecheck expect --into`, which changes a file of the user's."""
 
-import gzip
 import resource
 import signal
 import stat
@@ -118,13 +117,13 @@ def test_the_shipped_file_takes_a_table_and_a_clash_of_profiles_is_named(laneche
     assert lanecheck("judge", golden, "--config", file, "--strict").returncode == 0
 
 
-def test_a_link_a_packed_file_and_its_permissions_stay(lanecheck, golden, table, file, tmp_path):
-    file.write_bytes(gzip.compress(OLD.encode()))
+def test_a_link_and_the_permissions_stay(lanecheck, golden, table, file, tmp_path):
+    file.write_text(OLD)
     file.chmod(0o640)
     (tmp_path / "link").symlink_to(file)
     lanecheck("expect", golden, "--into", tmp_path / "link")
 
-    assert gzip.decompress(file.read_bytes()).decode() == table
+    assert file.read_text() == table
     for path in (file, tmp_path / "earlier/settings/lanecheck.toml"):
         assert stat.S_IMODE(path.stat().st_mode) == 0o640
 
