@@ -109,6 +109,8 @@ std::vector<Section> sections_of(const Report& report) {
     const std::string figures = gallery(pictures(heat_map, in(chapter)));
     return figures.empty() ? "" : std::string(asset("heat-legend.html")) + figures;
   };
+  // The grid's plots are the point of a study, and a detail of a whole battery.
+  const std::string grid = gallery(pictures(rdma_grid_charts, in(Chapter::nic_block)));
   return {
       {"machine", "The machine", machine_drawing(report, names)},
       {"coverage", "What was tested", coverage(report, names)},
@@ -117,13 +119,13 @@ std::vector<Section> sections_of(const Report& report) {
       {"cpu", "CPU × memory", maps(Chapter::cpu) + table(advertised_table(report, names))},
       {"rdma", "RDMA",
        maps(Chapter::nic) + table(rdma_block_table(tests, names)) +
-           gallery(pictures(rdma_grid_charts, in(Chapter::nic_block))) +
+           (report.run.partial ? grid : folded("Plots of the blocks", grid)) +
            folded("Every block size and queue count", maps(Chapter::nic_block))},
       {"patterns", "Patterns", table(memory_check_table(report, names))},
       {"load", "Full load",
        maps(Chapter::arithmetic) + tables(burn_tables(report)) + gallery(trace_charts(report))},
       {"curves", "Curves",
-       gallery(pictures(curve_charts, in(Chapter::curve)) + table(saturation_table(report, names)))},
+       gallery(pictures(curve_charts, in(Chapter::curve))) + table(saturation_table(report, names))},
       {"distributions", "Distributions",
        gallery(pictures(percentile_charts, is_idle_latency) +
                pictures(sample_strips, [](const TestInfo&) { return true; }))},
