@@ -137,7 +137,7 @@ def wait_for_traffic(capture):
         time.sleep(0.1)
 
 
-# The first run makes the Soft-RoCE port. The guest then stands for an installed system that is its own partner.
+# The first run makes the Soft-RoCE port. The guest is then an installed system, and its own partner.
 INSTALLED = """
 printf 'rdma.software = true' >/tmp/software.toml
 run() {
@@ -148,7 +148,8 @@ run() {
   echo
 }
 settings() {
-  printf 'expect.gpus = 0\\n[rdma]\\npairs = ["127.0.0.1 -> 127.0.0.1:7000"]\\nkey = %s\\nwait_time = %s\\n' $2 $3 >/tmp/$1.toml
+  printf 'expect.gpus = 0\\n[rdma]\\npairs = ["127.0.0.1 -> 127.0.0.1:7000"]\\n' >/tmp/$1.toml
+  printf 'key = %s\\nwait_time = %s\\n' $2 $3 >>/tmp/$1.toml
 }
 serve() { LANECHECK_LOCK=/tmp lanecheck serve --config /tmp/right.toml >/tmp/served 2>&1 & }
 run --profile emulator --only rdma.write --config /tmp/software.toml >/dev/null

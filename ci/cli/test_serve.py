@@ -1,4 +1,4 @@
-"""`lanecheck serve` and its partner on loopback. This host need not have RDMA: the boot tests move the data."""
+"""`lanecheck serve` and its partner on loopback. No RDMA is needed: the boot tests move the data."""
 
 import json
 import os

@@ -30,7 +30,8 @@ SCRIPT = """
 printf 'rdma.software = true' >/tmp/software.toml
 ours() {
   out=$(mktemp -d)
-  lanecheck run --profile /test/profile.toml --config /tmp/software.toml --only '*/nic0/node0' --out $out >/dev/null 2>&1 || true
+  lanecheck run --profile /test/profile.toml --config /tmp/software.toml --only '*/nic0/node0' \
+    --out $out >/dev/null 2>&1 || true
   tr -d '\\n' <$out/report.json
 }
 theirs() {
