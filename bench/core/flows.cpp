@@ -108,12 +108,13 @@ Flow nic_flow(const Parts& parts, const Result& result) {
   if (port->nic->node) flow.from_node = nearest_cpu_node(inventory, *port->nic->node);
   add_card(flow.route, parts.find(PartKind::nic, cell.nic));
   if (!cell.far_memory.empty()) flow.route.push_back(parts.find(PartKind::cable, cell.nic));
-  if (!cell.gpus.empty() && (flow.gpu = find_gpu(inventory, cell.gpus[0])) != nullptr) {
+  if (!cell.gpus.empty()) flow.gpu = find_gpu(inventory, cell.gpus[0]);
+  if (flow.gpu != nullptr) {
     flow.to_node = known_home(inventory, *flow.gpu);
     add_card(flow.route, parts.find(PartKind::gpu, flow.gpu->pci));
   }
-  if (!cell.targets.empty() &&
-      (flow.target = find_target(parts.report, result, cell.targets[0])) != nullptr) {
+  if (!cell.targets.empty()) flow.target = find_target(parts.report, result, cell.targets[0]);
+  if (flow.target != nullptr) {
     flow.to_node = near_node_of(inventory, *flow.target);
     add_memory(flow.route, parts, *flow.target);
   }

@@ -62,12 +62,15 @@ void read_vital_product_data(const Root& root, const std::string& card, Nic& nic
     return root.read_part(file, std::exchange(offset, offset + 3 + size) + 3,
                           std::min<std::size_t>(size, 512));
   };
-  nic.model = trim(printable(record('\x82').c_str()));
+  const auto unpadded = [](std::string_view text) {
+    return printable(trim(text.substr(0, text.find('\0'))));
+  };
+  nic.model = unpadded(record('\x82'));
   if (offset == 0) return;
   const std::string fields = record('\x90');
   for (std::string_view rest = fields; rest.size() >= 3;) {
     const std::string value(rest.substr(3, static_cast<std::uint8_t>(rest[2])));
-    if (rest.starts_with("SN")) nic.serial = trim(printable(value.c_str()));
+    if (rest.starts_with("SN")) nic.serial = unpadded(value);
     rest.remove_prefix(3 + value.size());
   }
 }

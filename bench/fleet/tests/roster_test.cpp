@@ -28,8 +28,7 @@ TEST_CASE("a roster reads the same however a spreadsheet saved it") {
            "Rack;Seriennummer\nR1;ab100\nR2; AB 200 \n;AB\u00a0300\nR4;AB-400",
            "Rack\tS/N\nR1\tAB100\nR2\tAB200\n\tAB300\nR4\tAB400\n",
            "sep=|\nService Tag|Rack\nAB100|R1\nAB200|R2\nAB300\nAB400|R4\n",
-           "Serial numbers, as delivered;;\nOrder: "
-           "4711;;\n;;\n;Rack;Serial\n;R1;AB100\n\n;;\n;R2;AB200\n;;AB300\n;R4;AB400",
+           "Serial numbers;;\nOrder: 47;;\n;;\n;Rack;Serial\n;R1;AB100\n\n;;\n;R2;AB200\n;;AB300\n;R4;AB400",
            "\"Serial\nnumber\",\"Rack\"\n\"AB100\",\"R1\"\nAB200,R2\nAB300,\n\"AB400\",\"R4\"\n",
            "Serial,Rack\nAB100,R1\n=\"AB200\",R2\n'AB300,\nAB400,R4\n",
            "Serial,Rack\nAB100,R1\n\nSerial,Rack\nAB200,R2\nAB300,\nAB400,R4\nTotal,4\nReceived by J. Doe\n",

@@ -97,7 +97,7 @@ void Requester::drive(std::size_t thread, std::size_t threads, Durations* durati
       auto& [posted, done, posted_at] = queues[queue];
       if (done == turns_each) continue;
       ++busy;
-      while (posted < turns_each && posted - done < depth) {
+      for (Bytes room = std::min(turns_each, done + depth) - posted; room > 0; --room) {
         const Transfer transfer = transfer_at(queue * turns_each + posted++);
         if (durations != nullptr) posted_at = ticks_now();
         endpoint_->post(queue, transfer);
