@@ -92,7 +92,7 @@ bool has_gpu_fault(const Report& report) {
   };
   return std::ranges::any_of(report.findings, [&](const Finding& finding) {
     const bool is_logged = finding.code == codes::gpu_xid.name && finding.severity == Severity::warn;
-    const bool is_grave = finding.severity == Severity::fail || finding.untested || is_logged;
+    const bool is_grave = finding.severity == Severity::fail || is_logged;
     return is_grave && (finding.code.starts_with("gpu_") || finding.code.starts_with("nv") ||
                         std::ranges::any_of(finding.part_ids, is_nvidias));
   });
@@ -108,8 +108,9 @@ std::string gather_evidence(const Report& report, const Settings& settings, doub
   };
   ask("dmesg.txt", {"dmesg"});
   ask("lspci.txt", {"lspci", "-vvvxxxx"});
-  // Without a GPU the image's would only try to load the driver again.
-  if (!report.run.booted_image || !inventory.gpus.empty()) ask("nvidia-smi.txt", {"nvidia-smi", "-q"});
+  // The image has tried to load the driver, and nvidia-smi would only try again.
+  if (!report.run.booted_image || inventory.driver.state == DriverState::loaded)
+    ask("nvidia-smi.txt", {"nvidia-smi", "-q"});
   if (!inventory.cxl.devices.empty() || !inventory.dax.empty()) {
     ask("cxl-list.txt", command_line(CxlCommand::list));
     ask("cxl-health.txt", command_line(CxlCommand::list_health));
