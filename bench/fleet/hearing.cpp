@@ -73,6 +73,7 @@ std::string Hearing::objection_to_run() const {
   if (later_.source == Source::start) return "a later run sent no inventory";
   if (!later_.rigour.understood) return "a later report has values that this version does not know";
   if (is_among(later_.troubles)) return "a later run has it too";
+  if (later_.rigour.found_no_repair) return "a re-test did not find it fixed";
   if (has_fewer_parts() || !std::ranges::all_of(trouble_.devices, [&](auto& old) { return is_there(old); }))
     return "a later run lacks the part, or could not use it";
   if (was_replaced()) return "";

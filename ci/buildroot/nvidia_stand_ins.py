@@ -49,6 +49,7 @@ def driver_files(version: str = VERSION) -> dict[str, str]:
     return {
         ".manifest": f"NVIDIA Accelerated Graphics Driver for Linux-x86_64\n{version}\n",
         "LICENSE": "the driver's licence",
+        "nvidia-bug-report.sh": "#!/bin/sh\n",
         "supported-gpus/LICENSE": "the list's licence",
         "supported-gpus/supported-gpus.json": "{}",
         "kernel-open/nvidia/nv.c": "/*\n * MIT\n */\nint code;\n",

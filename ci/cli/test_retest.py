@@ -50,6 +50,10 @@ def test_wrong_data_that_does_not_recur_on_the_same_parts_is_no_pass(lanecheck, 
     assert read(tmp_path / "again/retest.json")["outcome"] in ("not_seen_again", "untested")
     assert {it["test"] for it in read(tmp_path / "again/report.json")["results"]} == {"cpu.triad"}
 
+    view = lanecheck("fleet", tmp_path / "failed", tmp_path / "again", "--config", tmp_path / "c.toml")
+    assert view.returncode == 1
+    assert "retest.json" not in view.stdout
+
 
 def test_a_report_of_another_machine_or_without_a_fault_is_refused(lanecheck, run_with, repo, tmp_path):
     first = run_with("")
