@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # build.sh ROOT_DIR VMLINUZ OUT_DIR: makes the ISO and the PXE files from a finished root folder.
-#   STICK_MB        size of the stick's LANECHECK partition (default 384)
+#   STICK_MB        size of the stick's LANECHECK partition (default 640)
 #   IMAGE_LIMIT_MB  the most that kernel and initrd may take together (default 110; see size_limit_mb)
 #   ZSTD_LEVEL      of the initrd, 1 to 19 (default 10)
 set -euo pipefail
@@ -15,7 +15,7 @@ here=$(dirname "$(realpath "$0")")
 
 [ $# -eq 3 ] || die "usage: $0 ROOT_DIR VMLINUZ OUT_DIR"
 root=$(realpath "$1") kernel=$2 out=$3
-stick_mb=${STICK_MB:-384}
+stick_mb=${STICK_MB:-640}
 limit_mb=$(size_limit_mb 110)
 [[ $stick_mb =~ ^[1-9][0-9]*$ ]] || die "STICK_MB must be a whole number of megabytes, not '$stick_mb'"
 [[ $limit_mb =~ ^[1-9][0-9]*$ ]] || die "IMAGE_LIMIT_MB must be a whole number of megabytes, not '$limit_mb'"

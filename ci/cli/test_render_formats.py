@@ -197,6 +197,7 @@ def test_a_hundred_runs_fit_on_the_default_stick(reports, repo):
     report = reports.modelled("troubled")
     sizes = {name: len(reports.render(report, name).encode()) for name in FORMATS}
     sizes["json"] = (reports.folder / "standard/troubled-1/report.json").stat().st_size
+    sizes["evidence"] = 2_000_000
     assert sizes["html"] < 2_000_000
     assert 100 * sum(sizes.values()) < 0.95 * stick_mb * 2**20, sizes
 

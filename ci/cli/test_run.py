@@ -159,7 +159,7 @@ def test_the_deadline_ends_a_run(lanecheck, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["run", "--profile", "fast"], "choose burn, emulator, quick, soak, standard"),
+        (["run", "--profile", "fast"], "choose burn, emulator, ladder, matrix, placement, quick"),
         (["run", "--only", "cpu.traid"], "'cpu.traid' matches no cell"),
         (["run", "--config", "/no/such.toml"], "/no/such.toml: No such file"),
         (["run", "--config", ""], "it is empty"),
