@@ -41,7 +41,8 @@ struct Pattern {
     return pattern_word(index + start) ^ key;
   }
   Word word_at(Bytes offset) const { return word(offset / sizeof(Word)); }
-  bool operator==(const Pattern&) const = default;
+  // Not defaulted: Debian 12's CMake, which Buildroot may use, gives nvcc only C++17.
+  bool operator==(const Pattern& other) const { return start == other.start && key == other.key; }
 };
 
 }  // namespace lanecheck
