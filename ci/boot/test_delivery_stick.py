@@ -90,7 +90,7 @@ def test_a_power_cut_becomes_a_report_at_the_next_boot(boot, stick, tmp_path):
     wait_for_screen(guest, "safe to pull")
     guest.qmp("screendump", {"filename": str(guest.folder / "verdict.png"), "format": "png"})
     guest.hmp("sendkey d")
-    wait_for_screen(guest, "report.txt")
+    wait_for_screen(guest, "report/report.txt")
     guest.hmp("sendkey q")
     wait_for_screen(guest, "P power off")
     guest.hmp("sendkey p")
