@@ -26,11 +26,13 @@ method.gpu_seconds = [4, 4]
 """
 
 # The same sizes, queues and depth, and for each a read's whole round trip. The first run makes the port.
+# perftest times reads of one place, so for latency lanecheck walks a small buffer.
 SCRIPT = """
 printf 'rdma.software = true' >/tmp/software.toml
+sed s/16384/256/ /test/profile.toml >/test/small.toml
 ours() {
   out=$(mktemp -d)
-  lanecheck run --profile /test/profile.toml --config /tmp/software.toml --only '*/nic0/node0' \
+  lanecheck run --profile /test/$1.toml --config /tmp/software.toml --only "$2/nic0/node0" \
     --out $out >/dev/null 2>&1 || true
   tr -d '\\n' <$out/report.json
 }
@@ -40,12 +42,13 @@ theirs() {
   "$@" -F -x 0 127.0.0.1 2>&1 | grep -E '^ [0-9]' | tr -d '\\n'
   wait $!
 }
-ours >/dev/null
+ours small rdma.latency >/dev/null
 for round in $(seq ROUNDS); do
   theirs ib_write_bw -s 65536 -q 2 -t 64 -n 300 --report_gbits -N; echo
   theirs ib_read_bw -s 65536 -q 2 -t 64 -n 300 --report_gbits -N; echo
   theirs ib_read_lat -s 256 -n 10000; echo
-  ours; echo
+  ours profile 'rdma.[rw]*'; echo
+  ours small rdma.latency; echo
 done
 """
 
@@ -57,9 +60,9 @@ def perftest_files(folder: Path) -> dict[str, bytes]:
     return {str(path.relative_to(folder)): path.read_bytes() for path in wanted}
 
 
-def our_figures(line: str) -> Figures:
-    report = json.loads(line)
-    write, read, latency = (result_of(report, f"rdma.{it}/nic0/node0") for it in ("write", "read", "latency"))
+def our_figures(bandwidths: str, latencies: str) -> Figures:
+    write, read = (result_of(json.loads(bandwidths), f"rdma.{it}/nic0/node0") for it in ("write", "read"))
+    latency = result_of(json.loads(latencies), "rdma.latency/nic0/node0")
     return dict(
         zip(GOALS, [write["mean"] * 1e3, read["mean"] * 1e3, latency["metrics"]["p50"] / 1e3], strict=True)
     )
@@ -85,7 +88,7 @@ def main() -> int:
             lines = iter(guest.script_output().splitlines())
     return compare(
         arguments.rounds,
-        lambda: our_figures(next(lines)),
+        lambda: our_figures(next(lines), next(lines)),
         lambda: their_figures(next(lines), next(lines), next(lines)),
         GOALS,
     )
