@@ -172,11 +172,11 @@ lanecheck run --profile /test/endless.toml --config /tmp/right.toml --out /tmp/d
 tr -d '\\n' </tmp/dying/report.json
 echo
 
-echo 'nobody:x:65534:65534::/:/bin/sh' >>/etc/passwd
+echo 'user:x:1000:1000::/:/bin/sh' >>/etc/passwd
 printf 'expect.gpus = 0' >/tmp/none.toml
 chmod 755 /
 ulimit -l 1024
-AS='su nobody' run --profile emulator --only cpu.triad --only rdma.write --config /tmp/none.toml
+AS='su user' run --profile emulator --only cpu.triad --only rdma.write --config /tmp/none.toml
 """
 
 

@@ -23,7 +23,7 @@ ip route get 10.0.2.100 | grep -o 'eth[0-9]'
 
 SET_CLOCK = """
 /usr/libexec/lanecheck/network-up
-/usr/libexec/lanecheck/set-clock http://10.0.3.1/ >/dev/null
+/usr/libexec/lanecheck/set-clock http://10.0.3.1/ >/dev/null 2>&1
 cat /run/lanecheck/clock
 """
 
