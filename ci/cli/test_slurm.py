@@ -64,8 +64,9 @@ class Site:
     def queue(self) -> list[str]:
         return self.slurm.command("squeue", "--noheader", "--format=%j %T").splitlines()
 
-    def check_now(self) -> None:
-        subprocess.run([self.health_check], env={"SLURMD_NODENAME": NODE}, check=True)
+    def check_now(self, at_once: int = 1) -> None:
+        checks = [subprocess.Popen(self.health_check, env={"SLURMD_NODENAME": NODE}) for _ in range(at_once)]
+        assert [check.wait() for check in checks] == [0] * at_once
 
     def verdict(self, job: dict[str, str]) -> str | None:
         report = self.reports / f"{NODE}-{job['JobId']}/report.json"
@@ -137,8 +138,7 @@ def test_the_job_waits_for_the_whole_node_and_then_rests(site: Site) -> None:
         site.slurm.daemons.wait_for(lambda: site.queue() == ["other RUNNING"])
         site.make_due(HEALTHY)
         # As when the other job starts just after Slurm has found the node idle.
-        for _ in range(2):
-            site.check_now()
+        site.check_now(at_once=8)
         assert sorted(site.queue()) == [f"lanecheck-{NODE} PENDING", "other RUNNING"]
     finally:
         site.slurm.command("scancel", other)

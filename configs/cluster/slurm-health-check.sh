@@ -17,8 +17,11 @@ rest_minutes=1440
 
 submit() {
   local partitions
-  [ -z "$(find "$reports" -name "$node-*.log" -mmin "-$rest_minutes")" ] || return 0
+  # Checks that overlap must submit one job. The queue is read first, as a job that leaves it has a log.
+  exec 9>"$reports/.$node.lock"
+  flock 9
   [ -z "$(squeue --noheader --name="lanecheck-$node")" ] || return 0
+  [ -z "$(find "$reports" -name "$node-*.log" -mmin "-$rest_minutes")" ] || return 0
   # The default partition need not hold this node.
   partitions=$(sinfo --all --noheader --Node --nodes="$node" --format=%R | paste -sd,)
   # --exclusive gives the job every CPU and GPU, and --mem=0 all the memory.
