@@ -43,7 +43,9 @@ def findings() -> str:
             rows = sections[arguments[0]] = []
             continue
         code, effect, meaning, action, *more = arguments
-        rows.append([f"`{code}`", effect, meaning + (" Cannot be waived." if more else ""), action])
+        if ".waivable = false" in more:
+            meaning += " Cannot be waived."
+        rows.append([f"`{code}`", effect, meaning, action])
     header = ["Code", "Effect", "Meaning", "What to do"]
     return "\n".join(f"## {title}\n\n{table(header, rows)}" for title, rows in sections.items())
 

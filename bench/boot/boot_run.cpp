@@ -10,6 +10,7 @@
 #include "deliver/journal.hpp"
 #include "deliver/machine_lock.hpp"
 #include "deliver/server_watch.hpp"
+#include "retest/compare.hpp"
 #include "retest/conclusion.hpp"
 #include "retest/request.hpp"
 
@@ -83,8 +84,8 @@ class RunOnConsoles {
 
   BootRun retest(const Report& earlier) {
     say_("Re-testing " + report_name(earlier));
-    Report report = run(retest_request(earlier, ready.request));
-    Conclusion conclusion = conclude_retest(earlier, report);
+    Report report = as_retest_of(earlier, run(retest_request(earlier, ready.request)));
+    Conclusion conclusion = conclude_retest(report);
     return {ready, earlier, std::move(report), std::move(conclusion)};
   }
 

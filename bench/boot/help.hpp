@@ -20,7 +20,6 @@ inline constexpr std::string_view serial_help = R"(
 
 inline constexpr std::string_view shell_help =
     "This is a root shell; `exit` leaves it. `lanecheck run --prepare` and `lanecheck retest NAME --prepare` "
-    "use "
-    "the stick's settings and save to it; `lanecheck --help` lists the rest.";
+    "use the stick's settings and save to it; `lanecheck --help` lists the rest.";
 
 }  // namespace lanecheck

@@ -57,11 +57,8 @@ int plan_command(const Arguments& arguments) {
   const Permission permission{.may_change = arguments.prepare,
                               .booted_image = replayed ? arguments.prepare : is_booted_image()};
   const Profile profile = load_profile(settings.run, permission.booted_image);
-  std::vector<Incident> incidents;
   const auto here = replayed || settings.rdma.pairs.empty() ? std::vector<LocalAddress>() : local_addresses();
-  const Brief brief =
-      make_brief(inventory, profile, settings, {.booted_image = permission.booted_image}, here, incidents);
-  const Forecast forecast = forecast_run(predict_phases(inventory, settings.cxl, permission), profile, brief);
+  const Forecast forecast = forecast_run(inventory, profile, settings, permission, here);
 
   Listing listing{profile.name, profile.version, forecast.seconds, {}};
   const auto list = [&](const std::string& phase, const std::vector<PlannedCell>& cells) {

@@ -13,6 +13,7 @@
 #include "core/tests.hpp"
 #include "deliver/machine_lock.hpp"
 #include "deliver/server_watch.hpp"
+#include "retest/compare.hpp"
 #include "retest/conclusion.hpp"
 #include "retest/request.hpp"
 #include "run/run_info.hpp"
@@ -85,7 +86,7 @@ class CommandRun {
         !ready_.stick.partition.empty() && !is_taken(path) && is_taken(reports_folder() / path);
     const Report earlier = load_report(is_on_stick ? reports_folder() / path : path);
     return run(retest_request(earlier, ready_.request),
-               [&](const Report& later) { return conclude_retest(earlier, later); });
+               [&](const Report& later) { return conclude_retest(as_retest_of(earlier, later)); });
   }
 
  private:

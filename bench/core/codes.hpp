@@ -1,6 +1,7 @@
 // The kinds of finding. The rows are in codes.inc.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -16,6 +17,7 @@ struct Code {
   Effect effect = Effect::note;
   std::string_view action;
   bool waivable = true;
+  bool shown_by_inventory = false;  // it needs no load, so any run can show that it has gone
 };
 
 #define LANECHECK_SECTION(title)
@@ -32,5 +34,10 @@ inline constexpr std::array all_codes{
 #undef LANECHECK_CODE
 };
 #undef LANECHECK_SECTION
+
+inline bool is_shown_by_inventory(std::string_view code) {
+  return std::ranges::any_of(all_codes,
+                             [&](const Code& it) { return it.shown_by_inventory && it.name == code; });
+}
 
 }  // namespace lanecheck

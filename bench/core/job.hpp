@@ -60,10 +60,9 @@ struct Job {
   std::string visible_gpus;                // for CUDA_VISIBLE_DEVICES; empty leaves that as it is
   std::vector<int> cpus;       // the test's threads; in a GPU test, those that drive it and check the data
   std::vector<int> load_cpus;  // threads that make background load
-  std::vector<std::vector<int>>
-      crews;                   // beside `memories`, the CPUs that load each, where several are loaded
-  std::vector<int> gpu_hosts;  // in a burn: which of `memories` each GPU reaches over its link
-  std::vector<GpuPair> pairs;  // in a mesh
+  std::vector<std::vector<int>> crews;  // the CPUs that load each of `memories`, if there are several
+  std::vector<int> gpu_hosts;           // in a burn: which of `memories` each GPU reaches over its link
+  std::vector<GpuPair> pairs;           // in a mesh
   std::optional<RdmaJob> rdma;
   Sampling sampling;
   bool keeps_samples = false;

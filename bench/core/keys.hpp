@@ -66,4 +66,10 @@ inline constexpr const char* local = "local";
 inline constexpr const char* all = "all";
 }  // namespace point
 
+// Values of detail::cuda_error that more than one stage acts on.
+namespace cuda_status {
+inline constexpr const char* out_of_memory = "2";
+inline constexpr const char* not_ready = "802";
+}  // namespace cuda_status
+
 }  // namespace lanecheck

@@ -11,6 +11,7 @@
 #include "core/health.hpp"
 #include "core/inventory.hpp"
 #include "core/result.hpp"
+#include "core/retest.hpp"
 #include "core/settings.hpp"
 
 namespace lanecheck {
@@ -112,6 +113,7 @@ struct Report {
   RunInfo run;
   Summary summary;
   std::vector<Finding> findings;
+  std::optional<Retest> retest;
   Settings settings;    // secrets removed
   Inventory inventory;  // after the last phase
   std::vector<Phase> phases;
@@ -121,8 +123,8 @@ struct Report {
   Health health_after;
   std::vector<Curve> curves;
   std::vector<Result> results;
-  LANECHECK_FIELDS(schema_version, verdict, earlier_verdicts, run, summary, findings, settings, inventory,
-                   phases, changes, incidents, health_before, health_after, curves, results)
+  LANECHECK_FIELDS(schema_version, verdict, earlier_verdicts, run, summary, findings, retest, settings,
+                   inventory, phases, changes, incidents, health_before, health_after, curves, results)
 };
 
 // The target of this name, as it was in the result's phase.

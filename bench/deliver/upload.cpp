@@ -176,7 +176,7 @@ std::optional<std::string> try_server(const std::string& name, const ReportSetti
     return target.takes_one_object()
                ? target.reach()
                : target.store(name,
-                              {"started.txt", "This run has started. Its report comes here when it ends.\n"});
+                              {started_name, "This run has started. Its report comes here when it ends.\n"});
   });
   if (!failure || stop_requested()) return std::nullopt;
   return fmt::format("A trial of the upload to {} failed: {}. The run goes on, and tries again at its end.",

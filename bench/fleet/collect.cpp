@@ -9,11 +9,7 @@
 #include <variant>
 
 #include "core/error.hpp"
-#include "core/input.hpp"
-#include "core/json_reader.hpp"
 #include "core/report_json.hpp"
-#include "deliver/output_folder.hpp"
-#include "deliver/report_files.hpp"
 #include "fleet/unfinished.hpp"
 #include "judge/judge.hpp"
 
@@ -23,24 +19,7 @@ namespace {
 // Each thread holds a whole report in memory, hence the limit.
 constexpr unsigned most_threads = 8;
 
-bool may_be_a_report(const fs::path& file) {
-  const std::string name = unpacked_name(file);
-  return name.ends_with(".json") && name != retest_json_name;
-}
-
-struct RetestRecord {
-  std::string outcome;
-  std::string run;
-  LANECHECK_FIELDS(outcome, run)
-};
-
-// A re-test knows from serial numbers what its report cannot: whether anything was repaired.
-bool is_retest_short_of_fixed(const fs::path& file, const Report& report) {
-  const fs::path beside = file.parent_path() / retest_json_name;
-  if (!is_taken(beside)) return false;
-  const auto retest = read_json<RetestRecord>(read_input(beside, largest_report));
-  return retest.run == report.run.id && retest.outcome != "fixed";
-}
+bool may_be_a_report(const fs::path& file) { return unpacked_name(file).ends_with(".json"); }
 
 class Finder {
  public:
@@ -120,7 +99,6 @@ Digest digest_in(const fs::path& file, CellNames& names, const ExpectSettings* t
   if (table != nullptr) judge_again(*report, laid_over(report->settings.expect, *table));
   Digest digest = digest_of(*report, names);
   if (is_journal(file)) digest.source = Source::journal;
-  digest.rigour.found_no_repair = is_retest_short_of_fixed(file, *report);
   digest.adds_to_table = table != nullptr && report->settings.expect != *table;
   return digest;
 }

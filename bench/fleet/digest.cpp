@@ -86,12 +86,14 @@ Digest digest_of(const Report& report, CellNames& names) {
                  .tuning = tuning_of(report.settings),
                  .table = std::hash<std::string>()(to_json_line(Report{.settings = {.expect = expect}})),
                  .understood = !find_unfamiliar_values(report)},
-      .facts = facts_of(report),
       .troubles = troubles_of(report, names),
       .cells = cells_of(report.results, names),
       .devices = devices_of(report),
       .parts = list_parts(report),
       .watched = watched_in(report)};
+  digest.facts = facts_of(report, digest.parts);
+  if (report.retest && report.retest->outcome != RetestOutcome::fixed)
+    digest.rigour.unrepaired_run = report.retest->earlier_run;
   const auto stop = std::ranges::find(report.incidents, IncidentKind::cut_short, &Incident::kind);
   if (stop != report.incidents.end()) digest.stop = *stop;
   if (!std::ranges::all_of(digest.troubles, &Trouble::is_note))

@@ -10,7 +10,7 @@
 #include "core/report.hpp"
 #include "fleet/cells.hpp"
 #include "fleet/facts.hpp"
-#include "fleet/identity.hpp"
+#include "fleet/names.hpp"
 #include "fleet/part_list.hpp"
 #include "fleet/trouble.hpp"
 
@@ -23,10 +23,10 @@ struct Rigour {
   double burn_seconds = 0;  // of its longest burn
   std::string battery;      // its profile, with the version where that changes what a cell measures
   std::optional<std::string> whole_profile;  // nothing under --only
-  std::string tuning;            // the settings that change a figure, and leave its cell's id as it is
-  std::size_t table = 0;         // a hash of [expect], less its waivers
-  bool understood = true;        // this version knows every value in the report
-  bool found_no_repair = false;  // it is a re-test that did not say fixed
+  std::string tuning;      // the settings that change a figure, and leave its cell's id as it is
+  std::size_t table = 0;   // a hash of [expect], less its waivers
+  bool understood = true;  // this version knows every value in the report
+  std::optional<std::string> unrepaired_run;  // the id of what it re-tested, unless it said fixed
 };
 
 // What a run is known from, the fullest first.

@@ -116,11 +116,29 @@ void add_cxl(std::vector<Fact>& facts, const Inventory& inventory) {
     facts.push_back({"serial of CXL " + card.pci, card.serial, FactKind::unique});
 }
 
+void add_nics(std::vector<Fact>& facts, const Inventory& inventory) {
+  const auto each = [&](auto value) {
+    return across(inventory.nics, [](const Nic& nic) { return nic_name(nic.index); }, value);
+  };
+  facts.insert(facts.end(),
+               {{"NIC model", each(&Nic::model)},
+                {"NIC firmware", each(&Nic::firmware)},
+                {"NIC link width", each([&](const Nic& nic) { return width_text(inventory, nic.pci); })}});
+  for (const auto& nic : inventory.nics) {
+    if (!nic.serial.empty()) facts.push_back({"serial of NIC " + nic.pci, nic.serial, FactKind::unique});
+  }
+}
+
 }  // namespace
 
-std::vector<Fact> facts_of(const Report& report) {
+std::vector<Fact> facts_of(const Report& report, const std::vector<ListedPart>& parts) {
   std::vector<Fact> facts;
-  for (const auto add : {add_system, add_dimms, add_gpus, add_cxl}) add(facts, report.inventory);
+  for (const auto add : {add_system, add_dimms, add_gpus, add_cxl, add_nics}) add(facts, report.inventory);
+  const auto count = [&](std::string_view kind) {
+    return report.inventory.pci.empty() ? ""
+                                        : std::to_string(std::ranges::count(parts, kind, &ListedPart::kind));
+  };
+  facts.insert(facts.end(), {{"NICs", count("nic")}, {"drives", count("drive")}});
   facts.push_back({"lanecheck", report.run.version});
   facts.shrink_to_fit();
   return facts;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/report.hpp"
+#include "fleet/part_list.hpp"
 
 namespace lanecheck::fleet {
 
@@ -21,7 +22,7 @@ struct Fact {
   FactKind kind = FactKind::detail;
 };
 
-std::vector<Fact> facts_of(const Report& report);
+std::vector<Fact> facts_of(const Report& report, const std::vector<ListedPart>& parts);
 
 // Null if there is none of that name.
 const Fact* find_fact(const std::vector<Fact>& facts, const std::string& name);

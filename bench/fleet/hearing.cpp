@@ -16,21 +16,10 @@ Proof proof_for(const Trouble& trouble) {
     return std::ranges::count(some, trouble.code, &Code::name) > 0;
   };
   if (is_one_of({link_errors, nvlink_errors, gpu_throttled, cpu_throttled})) return Proof::load;
-  if (is_one_of({inventory_mismatch, version_mismatch, profile_mismatch, expectation_unchecked,
-                 link_below_expected, gpu_missing, nvswitch_missing, uplink_narrow, channels_empty,
-                 cxl_offline, gpu_power_limit, payload_small, dimms_uneven, dimms_slow, dram_hidden,
-                 node_without_memory, node_interleaving}))
-    return Proof::inventory;
+  if (is_shown_by_inventory(trouble.code)) return Proof::inventory;
   if (is_one_of({bad_settings, waiver_invalid, expectation_unused, no_gpu, slot_narrow, slot_slow}))
     return Proof::settings;
   return Proof::cells_or_load;
-}
-
-// Nothing where the two have no identifier in common.
-std::optional<bool> same_device(const Device& a, const Device& b) {
-  if (a.serial != 0 && b.serial != 0) return a.serial == b.serial;
-  if (a.uuid != 0 && b.uuid != 0) return a.uuid == b.uuid;
-  return std::nullopt;
 }
 
 bool ran(Outcome outcome) { return outcome <= Outcome::checked_partly; }
@@ -59,7 +48,7 @@ bool Hearing::is_among(const std::vector<Trouble>& troubles) const {
     }
     return std::ranges::any_of(trouble_.devices, [&](const Device& device) {
       return std::ranges::any_of(other.devices, [&](const Device& its) {
-        return its.place == device.place || same_device(its, device).value_or(false);
+        return its.place == device.place || same_part(its.identity, device.identity).value_or(false);
       });
     });
   });
@@ -73,7 +62,7 @@ std::string Hearing::objection_to_run() const {
   if (later_.source == Source::start) return "a later run sent no inventory";
   if (!later_.rigour.understood) return "a later report has values that this version does not know";
   if (is_among(later_.troubles)) return "a later run has it too";
-  if (later_.rigour.found_no_repair) return "a re-test did not find it fixed";
+  if (later_.rigour.unrepaired_run) return "a re-test did not find it fixed";
   if (has_fewer_parts() || !std::ranges::all_of(trouble_.devices, [&](auto& old) { return is_there(old); }))
     return "a later run lacks the part, or could not use it";
   if (was_replaced()) return "";
@@ -147,7 +136,7 @@ const Device* Hearing::successor_of(const Device& old) const {
   const Device* found = nullptr;
   for (const auto& device : later_.devices) {
     if (device.kind != old.kind) continue;
-    const bool is_itself = same_device(device, old).value_or(false);
+    const bool is_itself = same_part(device.identity, old.identity).value_or(false);
     if (device.place == old.place && is_itself) return &device;
     if (is_itself || (device.place == old.place && found == nullptr)) found = &device;
   }
@@ -166,7 +155,7 @@ bool Hearing::was_replaced() const {
   return trouble_.only_devices && trouble_.effect != Verdict::INCOMPLETE &&
          std::ranges::all_of(trouble_.devices, [&](const Device& old) {
            const Device* now = successor_of(old);
-           return now != nullptr && !same_device(*now, old).value_or(true);
+           return now != nullptr && !same_part(now->identity, old.identity).value_or(true);
          });
 }
 

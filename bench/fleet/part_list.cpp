@@ -8,9 +8,8 @@
 
 #include "core/parts.hpp"
 #include "core/placeholder.hpp"
-#include "core/topology.hpp"
-#include "fleet/identity.hpp"
-#include "render/view/words.hpp"
+#include "fleet/names.hpp"
+#include "render/view/nameplate.hpp"
 
 namespace lanecheck::fleet {
 namespace {
@@ -24,22 +23,8 @@ constexpr std::array<std::pair<PartKind, std::string_view>, 7> listed_kinds{{{Pa
                                                                              {PartKind::card, "card"}}};
 
 ListedPart listing_of(const Inventory& inventory, const Part& part, std::string_view kind) {
-  ListedPart listed{kind, part.ids[0], part.label, "", part.address, "", part.serial};
-  if (const PciDevice* device = find_pci(inventory, part.address)) {
-    listed.slot = device->slot;
-    listed.model = device->vendor_id + ":" + device->device_id;
-  }
-  if (part.gpu != nullptr && !part.gpu->model.empty()) listed.model = part.gpu->model;
-  for (const auto& nic : inventory.nics) {
-    if (part.kind == PartKind::nic && nic.pci == part.address && !nic.model.empty()) listed.model = nic.model;
-  }
-  for (const auto& dimm : inventory.dimms) {
-    if (part.kind != PartKind::dimm || dimm.serial != part.serial || dimm_name(inventory, dimm) != listed.id)
-      continue;
-    listed.slot = listed.id;
-    listed.model = join_known({dimm.manufacturer, dimm.part_number}, " ");
-  }
-  return listed;
+  auto [slot, model, firmware] = nameplate_of(inventory, part);
+  return {kind, part.ids[0], part.label, std::move(slot), part.address, std::move(model), part.serial};
 }
 
 std::string key_of(const ListedPart& part) {

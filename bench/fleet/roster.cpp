@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/input.hpp"
 #include "core/text.hpp"
-#include "fleet/identity.hpp"
+#include "fleet/names.hpp"
 
 namespace lanecheck::fleet {
 namespace {

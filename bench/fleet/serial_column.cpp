@@ -8,7 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "fleet/identity.hpp"
+#include "fleet/names.hpp"
 
 namespace lanecheck::fleet {
 namespace {

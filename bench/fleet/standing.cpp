@@ -6,6 +6,7 @@
 
 #include "core/codes.hpp"
 #include "core/error.hpp"
+#include "core/verdict.hpp"
 #include "fleet/hearing.hpp"
 #include "fleet/order.hpp"
 #include "judge/as_built.hpp"
@@ -31,6 +32,12 @@ class History {
     return std::ranges::any_of(runs_, [&](const Digest* other) {
       return !other->stop && judging::is_profile(other->rigour.whole_profile, *run.expect->profile);
     });
+  }
+
+  // The findings of the run that was re-tested stand, and say more.
+  bool repeats_earlier_run(const Trouble& trouble, const Digest& run) const {
+    const auto was_retested = [&](const Digest* other) { return other->run.id == run.rigour.unrepaired_run; };
+    return is_retest_code(trouble.code) && std::ranges::any_of(runs_, was_retested);
   }
 
   // Nothing if the trouble was cleared. Several runs may each pass some of its cells.
@@ -102,7 +109,7 @@ std::vector<Standing> standing_troubles(const std::vector<const Digest*>& runs, 
       // A waiver counts only if its own finding still stands, so that the view shows it.
       if (std::ranges::any_of(standing, [&](auto& later) { return history.waives(later, trouble, *run); }))
         continue;
-      if (history.is_made_up_for(trouble, *run)) continue;
+      if (history.is_made_up_for(trouble, *run) || history.repeats_earlier_run(trouble, *run)) continue;
       if (auto why = history.why_it_stands(trouble, *run))
         standing.push_back({&trouble, run, std::move(*why)});
     }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/placeholder.hpp"
 #include "core/topology.hpp"
 #include "core/verdict.hpp"
 #include "render/view/overview.hpp"
@@ -11,10 +10,6 @@
 
 namespace lanecheck::fleet {
 namespace {
-
-std::size_t hash_if_real(const std::string& identifier) {
-  return is_placeholder(identifier) ? 0 : std::hash<std::string>()(identifier);
-}
 
 bool names_part(const Finding& finding, const std::string& id) {
   return std::ranges::count(finding.part_ids, id) > 0;
@@ -34,12 +29,11 @@ void for_each_device(const Report& report, const Visitor& visit) {
   const std::hash<std::string> hash;
   for (const auto& gpu : report.inventory.gpus) {
     const bool usable = gpu.state == GpuState::ready;
-    visit({PartKind::gpu, usable, hash(gpu.pci), hash_if_real(gpu.serial), hash_if_real(gpu.uuid)},
-          {gpu.pci});
+    visit({PartKind::gpu, usable, hash(gpu.pci), part_identity(gpu.serial, gpu.uuid)}, {gpu.pci});
   }
   for (const auto& card : report.inventory.cxl.devices) {
     const bool usable = !was_left_untested(report, card);
-    visit({PartKind::expander, usable, hash(card.pci), hash_if_real(card.serial)}, {card.pci});
+    visit({PartKind::expander, usable, hash(card.pci), part_identity(card.serial)}, {card.pci});
   }
   // With no serial number: a new NIC clears nothing by being there, since it may not have been tested.
   for (const auto& nic : report.inventory.nics) {
@@ -48,7 +42,7 @@ void for_each_device(const Report& report, const Visitor& visit) {
   for (const auto& dimm : report.inventory.dimms) {
     const std::string place = full_locator(dimm);
     if (dimm.bytes > 0)
-      visit({PartKind::dimm, true, hash(place), hash_if_real(dimm.serial)}, {dimm.locator, place});
+      visit({PartKind::dimm, true, hash(place), part_identity(dimm.serial)}, {dimm.locator, place});
   }
 }
 

@@ -6,18 +6,18 @@
 #include <string>
 #include <vector>
 
+#include "core/identity.hpp"
 #include "core/parts.hpp"
 #include "fleet/cells.hpp"
 
 namespace lanecheck::fleet {
 
-// A GPU, expander or DIMM. The numbers are hashes; zero means that the identifier is not known.
+// A GPU, expander, NIC or DIMM.
 struct Device {
   PartKind kind = PartKind::gpu;
-  bool usable = true;  // the run could test it
-  std::size_t place = 0;
-  std::size_t serial = 0;
-  std::size_t uuid = 0;
+  bool usable = true;     // the run could test it
+  std::size_t place = 0;  // a hash
+  PartIdentity identity;
 };
 
 // A cell that a finding accounts for, and what it was held to.

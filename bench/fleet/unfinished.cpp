@@ -16,27 +16,6 @@
 #include "deliver/report_files.hpp"
 
 namespace lanecheck::fleet {
-namespace {
-
-constexpr std::size_t id_in_a_name = 12;  // characters
-
-// The reverse of report_name: MACHINE-20260131-120000-RUN.
-Report named_by(const std::string& name) {
-  Report report;
-  report.inventory.system.serial = name;
-  const auto words = split(name, '-');
-  if (words.size() < 4) return report;
-  const auto [date, time, id] = std::tie(words.end()[-3], words.end()[-2], words.back());
-  if (date.size() != 8 || time.size() != 6) return report;
-  const std::string machine(name.data(), date.data() - 1);
-  report.inventory.system.serial = machine == "machine" ? "" : machine;
-  report.run.id = id;
-  report.run.started = fmt::format("{}-{}-{}T{}:{}:{}Z", date.substr(0, 4), date.substr(4, 2), date.substr(6),
-                                   time.substr(0, 2), time.substr(2, 2), time.substr(4));
-  return report;
-}
-
-}  // namespace
 
 std::optional<fs::path> trace_of_a_run(const std::set<fs::path>& files) {
   const auto named = [&](std::string_view name) { return std::ranges::find(files, name, unpacked_name); };
@@ -44,7 +23,7 @@ std::optional<fs::path> trace_of_a_run(const std::set<fs::path>& files) {
   if (const auto journal = named(journal_name); journal != files.end()) return *journal;
   if (const auto last = std::find_if(files.rbegin(), files.rend(), is_journal_piece); last != files.rend())
     return *last;
-  if (const auto start = named("started.txt"); start != files.end()) return *start;
+  if (const auto start = named(started_name); start != files.end()) return *start;
   return std::nullopt;
 }
 
@@ -52,9 +31,7 @@ bool is_journal(const fs::path& file) {
   return unpacked_name(file) == journal_name || is_journal_piece(file);
 }
 
-bool is_upload(const fs::path& file) {
-  return unpacked_name(file) == "started.txt" || is_journal_piece(file);
-}
+bool is_upload(const fs::path& file) { return unpacked_name(file) == started_name || is_journal_piece(file); }
 
 Report load_journal(const fs::path& file) {
   const std::string journal =
@@ -69,7 +46,9 @@ Report load_journal(const fs::path& file) {
 }
 
 Digest digest_of_start(const fs::path& file, CellNames& names) {
-  Report report = named_by(fs::absolute(file).lexically_normal().parent_path().filename());
+  const auto [machine, started, id] =
+      read_report_name(fs::absolute(file).lexically_normal().parent_path().filename());
+  Report report{.run = {.id = id, .started = started}, .inventory = {.system = {.serial = machine}}};
   const Subject run = the_run();
   report.incidents = {{.kind = IncidentKind::cut_short, .message = "it sent no inventory and no cell"}};
   report.findings = {make_finding(codes::run_cut_short, run.label, run.ids,

@@ -5,6 +5,7 @@
 
 #include "judge/attribution/attribution.hpp"
 #include "judge/expectations/expectations.hpp"
+#include "judge/retest_outcome.hpp"
 #include "judge/rules.hpp"
 #include "judge/summary.hpp"
 
@@ -54,6 +55,9 @@ void judge_by(std::span<const Rule> rules, Report& report) {
   sort_by_code(whole.defects);
 
   report.findings.assign(whole.defects.begin(), whole.defects.end());
+  if (auto outcome =
+          report.retest ? finding_of_retest(*report.retest, verdict_of(report.findings)) : std::nullopt)
+    report.findings.insert(report.findings.begin(), std::move(*outcome));
   // A mistake in the settings heads the report, since it puts all the rest in doubt.
   std::ranges::stable_sort(report.findings, {}, [](const Finding& finding) {
     return std::tuple(finding.code != codes::bad_settings.name, finding.severity, !finding.untested,

@@ -175,9 +175,7 @@ void add_beyond_the_battery(const Report& report, std::vector<std::string>& line
   if (!left_out.empty()) lines.push_back("By this run: " + join(left_out, ", "));
   lines.emplace_back(
       "By any run: drives, NICs without RDMA, video engines, most CPU instructions, memory that the system "
-      "itself "
-      "holds, "
-      "row hammer, data retention, and the loss of a supply or a fan");
+      "itself holds, row hammer, data retention, and the loss of a supply or a fan");
 }
 
 std::vector<std::string> what_was_not(const Report& report, const Coverage& coverage) {

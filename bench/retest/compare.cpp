@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "deliver/report_files.hpp"
+#include "judge/judge.hpp"
 #include "retest/gaps.hpp"
 #include "retest/recurrence.hpp"
 
@@ -64,35 +66,26 @@ RetestedFault retest_fault(const Places& places, const Fault& fault) {
   return retested;
 }
 
-Verdict verdict_of_retest(RetestOutcome outcome, Verdict of_the_run, bool lost_parts) {
-  if (outcome < untested || of_the_run == Verdict::FAIL) return Verdict::FAIL;
-  return outcome < fixed || lost_parts ? Verdict::INCOMPLETE : of_the_run;
+Retest compare_reports(const Report& earlier, const Report& later) {
+  const Parts earlier_parts(earlier);
+  const Parts later_parts(later);
+  const Places places(earlier_parts, later_parts);
+  Retest retest{.earlier_run = earlier.run.id,
+                .earlier_report = report_name(earlier),
+                .parts_lost = parts_lost(places)};
+  for (const auto& fault : faults_of(earlier_parts)) retest.faults.push_back(retest_fault(places, fault));
+  std::ranges::stable_sort(retest.faults, {}, &RetestedFault::outcome);
+  if (!retest.faults.empty()) retest.outcome = retest.faults.front().outcome;
+  return retest;
 }
 
 }  // namespace
 }  // namespace retesting
 
-Retest compare_retest(const Report& earlier, const Report& later) {
-  const Parts earlier_parts(earlier);
-  const Parts later_parts(later);
-  const retesting::Places places(earlier_parts, later_parts);
-  Retest retest{.earlier_run = earlier.run.id, .run = later.run.id};
-  for (const auto& fault : retesting::faults_of(earlier_parts))
-    retest.faults.push_back(retesting::retest_fault(places, fault));
-  std::ranges::stable_sort(retest.faults, {}, &RetestedFault::outcome);
-  if (!retest.faults.empty()) retest.outcome = retest.faults.front().outcome;
-
-  const auto add_unless_told = [&](const std::string& trouble) {
-    if (!trouble.empty() && std::ranges::count(retest.faults, trouble, &RetestedFault::now) == 0)
-      retest.other_troubles.push_back(trouble);
-  };
-  const std::string losses = retesting::parts_lost(places);
-  add_unless_told(losses);
-  for (const Finding& finding : later.findings) {
-    if (finding.severity != Severity::info) add_unless_told(finding.part + ": " + finding.message);
-  }
-  retest.verdict = retesting::verdict_of_retest(retest.outcome, later.verdict, !losses.empty());
-  return retest;
+Report as_retest_of(const Report& earlier, Report later) {
+  later.retest = retesting::compare_reports(earlier, later);
+  judge(later);
+  return later;
 }
 
 }  // namespace lanecheck

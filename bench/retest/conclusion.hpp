@@ -4,8 +4,7 @@
 
 namespace lanecheck {
 
-// The later report's files, with retest.txt and retest.json. The verdict and the text are the re-test's. The
-// report's label gives the outcome too, so that nobody takes its own verdict for that.
-Conclusion conclude_retest(const Report& earlier, Report later);
+// The files of a report that has a `retest`, with retest.txt as the one that is printed.
+Conclusion conclude_retest(const Report& report);
 
 }  // namespace lanecheck

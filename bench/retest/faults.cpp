@@ -2,21 +2,19 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <set>
 
 #include "core/codes.hpp"
 #include "core/topology.hpp"
+#include "core/verdict.hpp"
 
 namespace lanecheck::retesting {
 namespace {
 
 constexpr std::array link_codes{codes::link_degraded, codes::link_below_expected, codes::slot_narrow,
                                 codes::slot_slow, codes::uplink_narrow};
-constexpr std::array other_state_codes{
-    codes::inventory_mismatch, codes::version_mismatch, codes::gpu_missing,         codes::nvswitch_missing,
-    codes::nvlink_down,        codes::gpu_power_limit,  codes::payload_small,       codes::dimms_uneven,
-    codes::dimms_slow,         codes::channels_empty,   codes::node_without_memory, codes::dram_hidden,
-    codes::port_rate_low,      codes::port_inactive};
+constexpr std::array port_state_codes{codes::nvlink_down, codes::port_rate_low, codes::port_inactive};
 constexpr std::array fitted_kinds{PartKind::gpu,  PartKind::expander, PartKind::uplink, PartKind::nvswitch,
                                   PartKind::dimm, PartKind::nic,      PartKind::drive,  PartKind::card};
 
@@ -51,11 +49,13 @@ Fault read_fault(const Parts& parts, const Finding& finding) {
 bool Fault::is_of_a_link() const { return std::ranges::count(link_codes, finding.code, &Code::name) > 0; }
 
 bool Fault::is_a_state() const {
-  return is_of_a_link() || std::ranges::count(other_state_codes, finding.code, &Code::name) > 0;
+  return is_of_a_link() || is_shown_by_inventory(finding.code) ||
+         std::ranges::count(port_state_codes, finding.code, &Code::name) > 0;
 }
 
 std::vector<Fault> faults_of(const Parts& parts) {
-  const auto& findings = parts.report.findings;
+  auto findings =
+      parts.report.findings | std::views::filter([](const Finding& it) { return !is_retest_code(it.code); });
   const bool failed = std::ranges::count(findings, Severity::fail, &Finding::severity) > 0;
   std::vector<Fault> faults;
   for (const auto& finding : findings) {

@@ -3,12 +3,9 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "core/input.hpp"
-#include "core/json_reader.hpp"
+#include "core/identity.hpp"
 #include "core/report_json.hpp"
 #include "deliver/report_files.hpp"
-#include "retest/compare.hpp"
-#include "retest/same_machine.hpp"
 
 namespace lanecheck {
 
@@ -24,12 +21,11 @@ std::optional<Report> find_open_fail(const fs::path& reports, const Inventory& m
   for (const auto& folder : latest_first) {
     try {
       Report report = load_report(folder);
-      if (!is_same_machine(report.inventory, machine) || fixed_runs.contains(report.run.id)) continue;
-      if (is_taken(folder / retest_json_name)) {
-        const auto retest = read_json<Retest>(read_input(folder / retest_json_name, largest_report));
+      if (!may_be_same_machine(report.inventory, machine) || fixed_runs.contains(report.run.id)) continue;
+      if (const auto& retest = report.retest) {
         // The first FAIL stays the one to compare with.
-        if (retest.outcome != RetestOutcome::fixed) continue;
-        fixed_runs.insert(retest.earlier_run);
+        if (retest->outcome != RetestOutcome::fixed) continue;
+        fixed_runs.insert(retest->earlier_run);
       }
       if (report.verdict == Verdict::FAIL) return report;
       if (report.verdict != Verdict::INCOMPLETE && report.settings.run.only.empty()) break;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/identity.hpp"
 #include "core/placeholder.hpp"
 #include "core/text.hpp"
 #include "core/topology.hpp"
@@ -55,10 +56,8 @@ const Result* cell_at(const std::map<std::string, const Result*>& cells, const s
 std::string serial_of(const Part& part) { return is_placeholder(part.serial) ? uuid_of(part) : part.serial; }
 
 std::optional<bool> is_same_part(const Part& earlier, const Part& later) {
-  if (!is_placeholder(earlier.serial) && !is_placeholder(later.serial))
-    return lower_case(earlier.serial) == lower_case(later.serial);
-  if (uuid_of(earlier).empty() || uuid_of(later).empty()) return std::nullopt;
-  return uuid_of(earlier) == uuid_of(later);
+  return same_part(part_identity(earlier.serial, uuid_of(earlier)),
+                   part_identity(later.serial, uuid_of(later)));
 }
 
 Places::Places(const Parts& its_earlier, const Parts& its_later) : earlier(its_earlier), later(its_later) {

@@ -6,13 +6,12 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/identity.hpp"
 #include "core/tests.hpp"
 #include "core/text.hpp"
 #include "deliver/report_files.hpp"
 #include "retest/faults.hpp"
-#include "retest/same_machine.hpp"
 #include "run/forecast.hpp"
-#include "run/meetings.hpp"
 #include "run/run_info.hpp"
 #include "settings/settings.hpp"
 #include "survey/survey.hpp"
@@ -48,11 +47,8 @@ std::set<std::string> tests_that_load(const Parts& parts, const retesting::Fault
 
 std::vector<Cell> cells_of_a_run(const Inventory& now, const Settings& settings,
                                  const Permission& permission) {
-  const Profile profile = load_profile(settings.run, permission.booted_image);
-  std::vector<Incident> ignored;  // the run finds them again
-  const Brief brief =
-      make_brief(now, profile, settings, {.booted_image = permission.booted_image}, {}, ignored);
-  const Forecast forecast = forecast_run(predict_phases(now, settings.cxl, permission), profile, brief);
+  const Forecast forecast =
+      forecast_run(now, load_profile(settings.run, permission.booted_image), settings, permission);
   std::vector<Cell> cells;
   for (const auto& phase : forecast.phases) {
     for (const auto& planned : phase.cells) cells.push_back(planned.cell);
@@ -110,11 +106,14 @@ std::vector<std::string> cells_to_retest(const Report& earlier, const std::vecto
 RunRequest retest_request(const Report& earlier, RunRequest given) {
   const std::string name = report_name(earlier);
   const Inventory now = survey();
-  if (earlier.run.modelled || !is_same_machine(earlier.inventory, now)) {
+  if (earlier.run.modelled || !may_be_same_machine(earlier.inventory, now)) {
     throw InputError(fmt::format("{} is the report of another machine: this is {} {}", name,
                                  printable(now.system.product), machine_slug(now.system)));
   }
   if (retesting::faults_of(Parts(earlier)).empty()) {
+    if (earlier.retest && earlier.retest->outcome != RetestOutcome::fixed)
+      throw InputError(fmt::format("{} is a re-test that found no fault of its own; give {} instead", name,
+                                   printable(earlier.retest->earlier_report)));
     throw InputError(fmt::format("{} is {} and blames no cell or part, so there is nothing to re-test", name,
                                  name_of(earlier.verdict)));
   }

@@ -16,7 +16,6 @@ constexpr std::size_t most_hung_pairs = 2;
 // A slow machine may need this many times a long cell's estimate.
 constexpr double patience = 20;
 // The whole system's state, and no one GPU's.
-constexpr std::string_view cuda_not_ready = "802";
 
 std::set<int> gpus_of(const PlannedCell& planned) {
   return {planned.cell.gpus.begin(), planned.cell.gpus.end()};
@@ -42,7 +41,7 @@ std::optional<Measurement> CellRunner::known_to_fail(const PlannedCell& planned)
   if (not_ready_ && !planned.cell.gpus.empty()) {
     Measurement skipped = no_figure(Status::skipped, Cause::gpu_set_aside,
                                     "every GPU was set aside after this answer: " + not_ready_->reason);
-    skipped.details[detail::cuda_error] = cuda_not_ready;
+    skipped.details[detail::cuda_error] = cuda_status::not_ready;
     return skipped;
   }
   for (const int gpu : planned.cell.gpus) {
@@ -123,7 +122,7 @@ Measurement CellRunner::measure(const PlannedCell& planned, const WorkerEvents& 
   if (auto skipped = known_to_fail(planned)) return *skipped;
 
   Measurement measurement = measure_once(planned, events);
-  if (detail_of(measurement, detail::cuda_error) == cuda_not_ready) not_ready_ = measurement;
+  if (detail_of(measurement, detail::cuda_error) == cuda_status::not_ready) not_ready_ = measurement;
   if (measurement.cause == Cause::hang && planned.between_peers()) hung_pairs_.insert(gpus_of(planned));
   if (!planned.cell.far_memory.empty() && loses_the_partner(measurement))
     lost_partners_[planned.cell.nic] = measurement;

@@ -102,4 +102,12 @@ Forecast forecast_run(const std::vector<Arrangement>& phases, const Profile& pro
   return forecast;
 }
 
+Forecast forecast_run(const Inventory& found, const Profile& profile, const Settings& settings,
+                      Permission permission, const std::vector<LocalAddress>& here) {
+  std::vector<Incident> ignored;  // the run finds them again
+  const Brief brief =
+      make_brief(found, profile, settings, {.booted_image = permission.booted_image}, here, ignored);
+  return forecast_run(predict_phases(found, settings.cxl, permission), profile, brief);
+}
+
 }  // namespace lanecheck

@@ -6,6 +6,7 @@
 
 #include "plan/plan.hpp"
 #include "prepare/prepare.hpp"
+#include "run/meetings.hpp"
 
 namespace lanecheck {
 
@@ -30,6 +31,9 @@ struct Forecast {
 
 // Throws InputError for a pattern in run.only that can match no cell.
 Forecast forecast_run(const std::vector<Arrangement>& phases, const Profile& profile, const Brief& brief);
+// Of a machine as it was found, which has these addresses.
+Forecast forecast_run(const Inventory& found, const Profile& profile, const Settings& settings,
+                      Permission permission, const std::vector<LocalAddress>& here = {});
 
 bool repeats_in_a_soak(const PlannedCell& planned);
 

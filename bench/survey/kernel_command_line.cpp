@@ -15,9 +15,8 @@ namespace {
 constexpr std::array parameters_that_bear{
     // CPUs and their scheduling
     "nosmt, maxcpus, nr_cpus, possible_cpus, isolcpus, nohz, nohz_full, rcu_nocbs, rcu_nocb_poll, "
-    "irqaffinity, "
-    "preempt, skew_tick, nmi_watchdog, nowatchdog, nosoftlockup, clearcpuid, split_lock_detect, clocksource, "
-    "tsc, nox2apic, noapic, acpi, cgroup_disable, cgroup_enable",
+    "irqaffinity, preempt, skew_tick, nmi_watchdog, nowatchdog, nosoftlockup, clearcpuid, split_lock_detect, "
+    "clocksource, tsc, nox2apic, noapic, acpi, cgroup_disable, cgroup_enable",
     // Power
     "idle, intel_pstate, amd_pstate, intel_idle.max_cstate, processor.max_cstate, cpuidle.off, "
     "cpuidle.governor, cpufreq.off, cpufreq.default_governor",
@@ -27,10 +26,9 @@ constexpr std::array parameters_that_bear{
     "mmio_stale_data, gather_data_sampling, init_on_alloc, init_on_free, nokaslr",
     // Memory and CXL
     "mem, memmap, ras, mce, numa, numa_balancing, transparent_hugepage, hugepages, hugepagesz, "
-    "default_hugepagesz, "
-    "hugetlb_cma, cma, crashkernel, kernelcore, movablecore, movable_node, memhp_default_state, "
-    "memory_hotplug.memmap_on_memory, memory_hotplug.online_policy, page_alloc.shuffle, efi, efi_fake_mem, "
-    "mem_encrypt, nopat, mce, ghes.disable, hest_disable, dax_hmem.region_idle",
+    "default_hugepagesz, hugetlb_cma, cma, crashkernel, kernelcore, movablecore, movable_node, "
+    "memhp_default_state, memory_hotplug.memmap_on_memory, memory_hotplug.online_policy, page_alloc.shuffle, "
+    "efi, efi_fake_mem, mem_encrypt, nopat, mce, ghes.disable, hest_disable, dax_hmem.region_idle",
     // The bus
     "iommu, iommu.passthrough, iommu.strict, intel_iommu, amd_iommu, intremap, swiotlb, pci, pcie_aspm, "
     "pcie_aspm.policy, pcie_ports, pcie_port_pm, pcie_acs_override, vfio_pci.ids, pci_stub.ids",

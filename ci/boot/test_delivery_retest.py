@@ -48,7 +48,7 @@ def test_a_poisoned_expander_is_fixed_only_once_it_is_replaced(boot, stick):
     assert guest.console.expect(VERDICT)[1] in ("PASS", "WARN")
     assert "serial 0xbad was replaced by 0x900d" in unwrapped(guest.console.text)
     _, unchanged, replaced = stick.report_folders()
-    outcomes = [json.loads((it / "retest.json").read_text()) for it in (unchanged, replaced)]
+    outcomes = [json.loads((it / "report.json").read_text())["retest"] for it in (unchanged, replaced)]
     first_run = json.loads((failed / "report.json").read_text())["run"]["id"]
     assert [(it["outcome"], it["earlier_run"]) for it in outcomes] == [
         ("not_fixed", first_run),

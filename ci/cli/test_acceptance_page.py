@@ -46,5 +46,6 @@ def test_the_page_leads_from_the_golden_unit_to_a_return(repo, program, tmp_path
     with tarfile.open(tmp_path / "return.tar.gz") as parcel:
         assert b"999" in parcel.extractfile("reports/unit-17/report.vendor.html").read()
         assert parcel.getmember("reports/unit-17/evidence.tar.gz").size > 0
-        assert json.load(parcel.extractfile("reports/unit-17-retest/retest.json"))["outcome"] == "not_fixed"
+        report = json.load(parcel.extractfile("reports/unit-17-retest/report.json"))
+        assert report["retest"]["outcome"] == "not_fixed"
     assert next(commands, None) is None

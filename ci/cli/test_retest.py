@@ -29,10 +29,10 @@ def test_a_machine_that_still_lacks_a_part_is_not_fixed(lanecheck, run_with):
     assert done.returncode == 1
     assert done.stdout.splitlines()[-2:] == ["LANECHECK RETEST: NOT FIXED", "LANECHECK VERDICT: FAIL"]
     assert done.stdout == (first / "retest.txt").read_text()
-    retest = read(first / "retest.json")
+    retest = read(first / "report.json")["retest"]
     assert [(it["code"], it["outcome"]) for it in retest["faults"]] == [("gpu_missing", "not_fixed")]
     assert retest["earlier_run"] == earlier["run"]["id"]
-    assert read(first / "report.json")["settings"]["report"]["label"].endswith(": NOT FIXED")
+    assert f"NOT FIXED. Of {retest['earlier_report']}." in (first / "report.html").read_text()
     assert [read(path) for path in first.glob("earlier/*/report.json")] == [earlier]
     assert (first / "evidence.tar.gz").exists()
 
@@ -46,13 +46,16 @@ def test_wrong_data_that_does_not_recur_on_the_same_parts_is_no_pass(lanecheck, 
 
     done = lanecheck("retest", tmp_path / "failed", "--out", tmp_path / "again")
     assert done.returncode == 3
+    again = read(tmp_path / "again/report.json")
     # Other work on this machine may disturb the cell.
-    assert read(tmp_path / "again/retest.json")["outcome"] in ("not_seen_again", "untested")
-    assert {it["test"] for it in read(tmp_path / "again/report.json")["results"]} == {"cpu.triad"}
+    assert again["retest"]["outcome"] in ("not_seen_again", "untested")
+    assert again["verdict"] == "INCOMPLETE"
+    assert {it["test"] for it in again["results"]} == {"cpu.triad"}
 
-    view = lanecheck("fleet", tmp_path / "failed", tmp_path / "again", "--config", tmp_path / "c.toml")
-    assert view.returncode == 1
-    assert "retest.json" not in view.stdout
+    # As from a serial log, or a server that takes one object.
+    alone = (tmp_path / "again/report.json").rename(tmp_path / "alone.json")
+    assert lanecheck("fleet", tmp_path / "failed", alone, "--config", tmp_path / "c.toml").returncode == 1
+    assert f"give {again['retest']['earlier_report']} instead" in lanecheck("retest", alone).stderr
 
 
 def test_a_report_of_another_machine_or_without_a_fault_is_refused(lanecheck, run_with, repo, tmp_path):

@@ -1,6 +1,6 @@
 LANECHECK_SECTION("Configuration")
 LANECHECK_CODE(node_interleaving, WARN, "Several sockets show as one NUMA node.",
-    "Turn off node interleaving in the firmware, and do not boot with numa=off.")
+    "Turn off node interleaving in the firmware, and do not boot with numa=off.", .shown_by_inventory = true)
 LANECHECK_CODE(power_saving, note, "The governor, energy preference, turbo or ASPM is set to save power.",
     "Choose the performance profile in the firmware and the performance governor in the OS.")
 LANECHECK_CODE(iommu_translated, note, "The IOMMU translates the addresses of every transfer.",

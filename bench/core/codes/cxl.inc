@@ -18,7 +18,8 @@ LANECHECK_CODE(cxl_unclaimed, INCOMPLETE, "Firmware set memory aside as Soft Res
 LANECHECK_CODE(cxl_unmapped, WARN, "Part of a device's volatile capacity is in no region.",
     "Check that the firmware's CXL windows are as large as the devices.")
 LANECHECK_CODE(cxl_offline, WARN, "Part of the memory that is mapped as system RAM is offline.",
-    "Online it with daxctl online-memory --no-movable, and read the kernel log for why it was left.")
+    "Online it with daxctl online-memory --no-movable, and read the kernel log for why it was left.",
+    .shown_by_inventory = true)
 LANECHECK_CODE(cxl_stranded, note, "Part of the mapped memory cannot be onlined, since it does not fill an "
     "aligned memory block.", "None. Firmware that aligns its CXL windows to the memory block size avoids it.")
 LANECHECK_CODE(cxl_non_movable, note, "The run onlined CXL memory as non-movable, which most installed "

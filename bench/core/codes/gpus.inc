@@ -4,9 +4,11 @@ LANECHECK_CODE(no_gpu, WARN, "There is no NVIDIA GPU on the bus, and `[expect]` 
     "If the machine should have none, set gpus = 0 in [expect]. Otherwise check power cables and risers.")
 LANECHECK_CODE(gpu_missing, FAIL, "Fewer GPUs than `gpus` or than their board is built with, or none in one "
     "of `gpu_slots`. The part is the empty slot, where it can be told.",
-    "Reseat the GPU, its riser and its power cables, and check that the firmware enables the slot.")
+    "Reseat the GPU, its riser and its power cables, and check that the firmware enables the slot.",
+    .shown_by_inventory = true)
 LANECHECK_CODE(nvswitch_missing, FAIL, "Fewer NVSwitches are on the bus than their board is built with.",
-    "Power-cycle the machine, and read the BMC's event log. If the switch stays away, replace the GPU board.")
+    "Power-cycle the machine, and read the BMC's event log. If the switch stays away, replace the GPU board.",
+    .shown_by_inventory = true)
 LANECHECK_CODE(gpu_not_in_driver, FAIL, "The GPU is on the bus and the driver is loaded, but the driver "
     "does not have it. A lost GPU and an unassigned BAR each get their own next step; in a guest the latter "
     "is INCOMPLETE.",
@@ -57,6 +59,6 @@ LANECHECK_CODE(gpu_throttled, WARN, "The GPU slowed its clocks for heat or for a
 LANECHECK_CODE(gpu_memory_unchecked, INCOMPLETE, "Much of the GPU's memory could not be had for the pattern "
     "check.", "Stop whatever holds it (nvidia-smi shows how much is used), and run again.")
 LANECHECK_CODE(gpu_power_limit, WARN, "The GPU's power limit is below its default.",
-    "Restore the default with nvidia-smi -pl, or lift the BMC's power cap.")
+    "Restore the default with nvidia-smi -pl, or lift the BMC's power cap.", .shown_by_inventory = true)
 LANECHECK_CODE(gpu_ecc_off, note, "ECC is turned off on a GPU that has it.",
     "Turn it on with nvidia-smi -e 1, unless it is off on purpose.")

@@ -18,6 +18,12 @@ LANECHECK_CODE(run_partial, note, "`--only` chose among the cells, or the profil
 LANECHECK_CODE(run_disturbed, INCOMPLETE, "Cells fell short or hung while another process, a cpuset or a "
     "CPU quota had part of the machine. So too where another process worked on a GPU. Otherwise a note.",
     "Stop the other load, or lift the cpuset or the CPU quota, and run again.", .waivable = false)
+LANECHECK_CODE(retest_failed, FAIL, "A re-test did not find the fault fixed, and no other finding is a FAIL: a "
+    "figure is short of its earlier limit, a warning stands, or the part is gone.",
+    "Do what the earlier report says, and re-test that report again.", .waivable = false)
+LANECHECK_CODE(retest_inconclusive, INCOMPLETE, "A re-test could not test the fault, found no sign of a repair, "
+    "or found fewer parts than before.",
+    "Do what the message says, and re-test the earlier report again.", .waivable = false)
 LANECHECK_CODE(verdict_mismatch, WARN, "The verdict in a saved report is not what its findings and cells "
     "give. The worse one stands.",
     "Get the original report, or run `lanecheck judge` on this one.", .waivable = false)

@@ -138,6 +138,24 @@ TEST_CASE("firmware and parts that differ from the group are named") {
   CHECK(lab.fleet().groups.size() == 2);
 }
 
+TEST_CASE("a NIC that is missing, or has other firmware, is named without any [expect] table") {
+  Lab lab;
+  for (int unit = 1; unit <= 5; ++unit) {
+    lab.add(unit, [&](Report& report) {
+      for (int index = 0; index < (unit == 4 ? 1 : 2); ++index) {
+        const std::string address = "0000:0" + std::to_string(index) + ":00.0";
+        report.inventory.pci.push_back({.address = address, .class_code = "0207"});
+        report.inventory.nics.push_back(
+            {.index = index, .pci = address, .firmware = unit == 5 ? "28.1" : "28.2"});
+      }
+    });
+  }
+  const Fleet fleet = lab.fleet();
+  CHECK(named(fleet, "S3").differences.empty());
+  CHECK(named(fleet, "S4").differences.at(0).name == "NICs");
+  CHECK(named(fleet, "S5").differences.at(0).value == "28.1");
+}
+
 TEST_CASE("an even split is shown as one, with no side blamed") {
   Lab lab;
   lab.add_healthy(1, 2);

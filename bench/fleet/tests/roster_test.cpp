@@ -4,7 +4,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "core/text.hpp"
-#include "fleet/identity.hpp"
+#include "fleet/names.hpp"
 
 namespace lanecheck::fleet {
 namespace {

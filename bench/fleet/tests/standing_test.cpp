@@ -113,6 +113,23 @@ TEST_CASE("what a burn found is cleared only by a burn as long") {
   CHECK(machine.verdict() == PASS);
 }
 
+TEST_CASE("a re-test that did not say fixed clears nothing, and stands in the way of no later run") {
+  Logbook machine;
+  const Report& failed = machine.run(server_with(model::Fault::gpu_slow));
+  Report& again = machine.run(sound_server());
+  again.retest = Retest{RetestOutcome::not_seen_again, failed.run.id};
+  judge(again);
+  CHECK(machine.verdict() == FAIL);
+  CHECK_THAT(machine.why(), ContainsSubstring("a re-test did not find it fixed"));
+
+  Logbook without_the_first;
+  without_the_first.add(again);
+  CHECK(without_the_first.verdict() == INCOMPLETE);
+
+  machine.run(sound_server());
+  CHECK(machine.verdict() == PASS);
+}
+
 TEST_CASE("a wrong word in DRAM is not cleared by a check of half of it") {
   model::Server spoilt = sound_server();
   spoilt.nodes_with_bad_words = {0};

@@ -60,9 +60,8 @@ std::optional<std::string> unsteadiness(const Figure& figure) {
 void report_unsteady(Inquiry& inquiry, const Figures& figures) {
   std::map<std::string, Defect*> by_part;
   for (const auto& figure : figures) {
-    const bool is_of_hardware = figure.test.shape != Shape::nic || !runs_in_software(figure);
-    const auto text =
-        figure.judgement <= Judgement::pass && is_of_hardware ? unsteadiness(figure) : std::nullopt;
+    const auto text = figure.judgement <= Judgement::pass && !runs_in_software(figure) ? unsteadiness(figure)
+                                                                                       : std::nullopt;
     if (!text) continue;
     const Route memory = named_in(inquiry.parts, figure.cell(), PartKind::memory);
     Subject part =

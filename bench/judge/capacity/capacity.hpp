@@ -39,7 +39,7 @@ class Capacities {
 // What is reported where this part is slow and shows no cause.
 const Code& code_if_slow(const Part& part);
 
-// Of an RDMA figure: one end is Soft-RoCE, whose speed says nothing of any part.
+// It is of RDMA, and one end is Soft-RoCE, whose speed says nothing of any part.
 bool runs_in_software(const Figure& figure);
 
 // What is expected of traffic that has to pass both.

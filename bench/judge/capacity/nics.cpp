@@ -32,6 +32,7 @@ std::optional<double> port_gb_s(const Figure& figure) {
 }  // namespace
 
 bool runs_in_software(const Figure& figure) {
+  if (figure.test.shape != Shape::nic) return false;
   const Nic* nic = figure.flow().nic;
   const bool partner_does =
       !figure.cell().far_memory.empty() && !figure.cell().parameters.contains(parameter::partner_gb_s);

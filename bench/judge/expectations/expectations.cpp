@@ -120,7 +120,7 @@ std::vector<Figure> judge_figures(Capacities& capacities) {
   for (std::size_t i = 0; i < figures.size(); ++i) {
     Figure& figure = figures[i];
     if (hold_to_settings(report.settings.expect, figure)) continue;
-    if (figure.test.shape == Shape::nic && runs_in_software(figure)) continue;
+    if (runs_in_software(figure)) continue;
     if (figure.test.shape == Shape::gpu_group) {
       hold_group(capacities, figures, figure);
     } else if (figure.test.shape == Shape::gpu_mesh) {

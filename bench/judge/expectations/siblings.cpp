@@ -62,13 +62,10 @@ const Shares& sibling_shares(const Figure& figure) {
   return is_straight ? thresholds::sibling : thresholds::loose_sibling;
 }
 
-bool is_soft_roce(const Figure& figure) {
-  return figure.test.shape == Shape::nic && runs_in_software(figure);
-}
-
 bool has_single_target(const Figure& figure) {
   return figure.possible() && figure.test.is_plain() && figure.test.shape != Shape::gpu_group &&
-         !is_soft_roce(figure) && figure.flow().target != nullptr && figure.flow().target->nodes.size() <= 1;
+         !runs_in_software(figure) && figure.flow().target != nullptr &&
+         figure.flow().target->nodes.size() <= 1;
 }
 
 bool better(const Figure& a, const Figure& b) {
@@ -183,7 +180,7 @@ void hold_to_siblings(const Parts& parts, std::vector<Figure>& figures) {
   std::map<decltype(likeness(figures[0])), std::map<double, std::vector<Figure*>>> families;
   for (auto& figure : figures) {
     const bool to_a_partners_dram =
-        figure.cell().parameters.contains(parameter::beside_partners_nic) && !is_soft_roce(figure);
+        figure.cell().parameters.contains(parameter::beside_partners_nic) && !runs_in_software(figure);
     const bool comparable = figure.cell().targets.empty() ? figure.flow().gpu != nullptr || to_a_partners_dram
                                                           : has_single_target(figure);
     const bool has_known_path = detail_of(*figure.result, detail::path) != detail::path_unknown;

@@ -26,7 +26,7 @@ inline constexpr std::string_view match_the_driver =
     "reboot.";
 
 inline constexpr auto cuda_errors = std::to_array<CudaError>({
-    {"2", CudaFault::other, free_the_gpu},
+    {cuda_status::out_of_memory, CudaFault::other, free_the_gpu},
     {"35", CudaFault::other, match_the_driver},
     {"46", CudaFault::other, free_the_gpu},
     {"214", CudaFault::gpu_memory},
@@ -34,9 +34,8 @@ inline constexpr auto cuda_errors = std::to_array<CudaError>({
     {"222", CudaFault::other, match_the_driver},
     {"801", CudaFault::other,
      "A GPU in confidential-computing mode cannot use pinned host memory. Test it with that mode off, or on "
-     "the "
-     "bare machine."},
-    {"802", CudaFault::fabric},
+     "the bare machine."},
+    {cuda_status::not_ready, CudaFault::fabric},
     {"803", CudaFault::other, match_the_driver},
     {"804", CudaFault::other, match_the_driver},
     {"999", CudaFault::gpu_or_driver},  // a GPU that has left the bus, or no nvidia-uvm

@@ -21,12 +21,10 @@ struct GpuCondition {
 namespace step {
 inline constexpr std::string_view bars =
     "Turn on Above 4G Decoding in the firmware and enlarge its MMIO space, or boot with pci=realloc. For a "
-    "virtual "
-    "machine, use UEFI and give it a larger 64-bit PCI window.";
+    "virtual machine, use UEFI and give it a larger 64-bit PCI window.";
 inline constexpr std::string_view bus =
     "Power the machine off. Reseat the GPU, its riser and its power cables, and read the BMC's log for a "
-    "power or "
-    "heat fault. Replace a GPU that is lost again.";
+    "power or heat fault. Replace a GPU that is lost again.";
 inline constexpr std::string_view power =
     "Power the machine off, and plug in or reseat every power cable of this GPU.";
 inline constexpr std::string_view reset =

@@ -11,8 +11,7 @@ using enum Effect;
 
 constexpr std::string_view reset_fabric =
     "Power-cycle the machine, or reset every GPU and NVSwitch, and run again. If it recurs, give the kernel "
-    "log and "
-    "Fabric Manager's to the board's vendor.";
+    "log and Fabric Manager's to the board's vendor.";
 constexpr std::string_view watch_switch =
     "Run again. If it keeps coming, give the kernel log to the board's vendor.";
 constexpr std::string_view reseat_link =

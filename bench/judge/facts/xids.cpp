@@ -13,12 +13,10 @@ constexpr std::string_view run_again =
     "A faulty program can cause this. If it recurs while only lanecheck runs, swap the GPU with a good one.";
 constexpr std::string_view memory =
     "Reset the GPU, so that it sets the bad memory aside, and run again. If that fails or the errors go on, "
-    "run "
-    "NVIDIA's field diagnostic and replace it.";
+    "run NVIDIA's field diagnostic and replace it.";
 constexpr std::string_view nvlink =
     "Reset the GPUs and any NVSwitches, or power-cycle the machine. If it recurs, reseat the GPU or its "
-    "NVLink "
-    "bridges; then replace it.";
+    "NVLink bridges; then replace it.";
 constexpr std::string_view software = "Update the driver and the GPU's firmware, and run again.";
 constexpr std::string_view vendor = "Give the kernel log to the GPU's vendor.";
 }  // namespace step

@@ -64,8 +64,7 @@ class Writer {
     const auto spreads = spreads_of(units_);
     limits(spreads, false,
            "\n# The least GB/s, or for gpu.compute TFLOP/s. Of several patterns that match a cell, the most "
-           "exact "
-           "counts.\n[expect.floors]");
+           "exact counts.\n[expect.floors]");
     limits(spreads, true, "\n# The most nanoseconds.\n[expect.ceilings]");
     for (const auto& each : waivers) waiver(each, "");
     return std::move(table_);

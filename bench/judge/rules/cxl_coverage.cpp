@@ -196,8 +196,7 @@ void examine(Inquiry& inquiry) {
   if (std::ranges::any_of(inquiry.report.changes, onlined)) {
     inquiry.add(codes::cxl_non_movable, cxl,
                 "It was onlined as non-movable, so that GPUs can pin it. Production may differ: most systems "
-                "online it as "
-                "movable, and there pinning moves the pages to DRAM.");
+                "online it as movable, and there pinning moves the pages to DRAM.");
   }
 }
 

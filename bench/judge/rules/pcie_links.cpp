@@ -86,8 +86,7 @@ void report_links(Inquiry& inquiry, const Complaint& complaint, const std::vecto
   if (first.port == nullptr && inquiry.inventory.system.virtual_machine && complaint.effect != FAIL) {
     finding.action =
         "The host decides what a guest's card gets. Compare this with what was sold, and ask the host's "
-        "operator. If it "
-        "is right, state the link in [expect].";
+        "operator. If it is right, state the link in [expect].";
   }
   if (first.port != nullptr && links.size() == 1) {
     finding.evidence.push_back(fmt::format("the device can do {}; with port {} the link can do {}",

@@ -12,7 +12,6 @@ namespace {
 constexpr Bytes least_stripes = 8;
 constexpr Bytes largest_stripe = 4 * GiB;
 constexpr Bytes drivers_reserve = 32 * MiB;  // for its page tables
-constexpr std::string_view out_of_gpu_memory = "2";
 
 class GpuStripes {
  public:
@@ -37,7 +36,7 @@ class GpuStripes {
       try {
         bytes_ += stripes_.emplace_back(gpus_.allocate(gpu_, next)).size();
       } catch (CellFailure& failure) {
-        if (failure.details[detail::cuda_error] != out_of_gpu_memory) throw;
+        if (failure.details[detail::cuda_error] != cuda_status::out_of_memory) throw;
         most = next / 2;
       }
     }

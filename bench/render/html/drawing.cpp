@@ -121,10 +121,8 @@ std::string machine_drawing(const Report& report, const ShortNames& names) {
               "Each link shows what was measured, then what was expected. Above it are the generation and "
               "lanes (\"up to\" if it was not seen under load); below it is the bandwidth (for a GPU, copies "
               "from its nearest memory; for memory, triad; for a NIC, RDMA writes; over NVLink, writes to "
-              "its best peer). "
-              "A part that a finding names has a heavy outline and the word FAIL or WARN. A link is dashed "
-              "only where it is "
-              "itself at fault.",
+              "its best peer). A part that a finding names has a heavy outline and the word FAIL or WARN. A "
+              "link is dashed only where it is itself at fault.",
               "note") +
          element("div", pictures, "drawing");
 }

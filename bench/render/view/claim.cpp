@@ -4,6 +4,7 @@
 
 #include "core/flows.hpp"
 #include "core/tests.hpp"
+#include "render/view/nameplate.hpp"
 #include "render/view/words.hpp"
 
 namespace lanecheck {
@@ -29,26 +30,14 @@ std::vector<const Part*> returnable(const Parts& parts) {
 
 std::vector<std::string> part_row(const Parts& parts, const Part& part) {
   const Inventory& inventory = parts.report.inventory;
-  const PciDevice* device = find_pci(inventory, part.address);
-  std::string slot = device != nullptr ? device->slot : "";
-  std::string model = device != nullptr ? device->vendor_id + ":" + device->device_id : "";
-  std::string firmware;
-  if (part.gpu != nullptr) std::tie(model, firmware) = std::tie(part.gpu->model, part.gpu->vbios);
-  if (part.nic != nullptr) std::tie(model, firmware) = std::tie(part.nic->model, part.nic->firmware);
-  for (const CxlDevice& expander : inventory.cxl.devices) {
-    if (expander.pci == part.address) std::tie(slot, firmware) = std::tie(expander.slot, expander.firmware);
-  }
-  for (const Dimm& dimm : inventory.dimms) {
-    if (part.kind == PartKind::dimm && dimm_name(inventory, dimm) == part.ids[0])
-      std::tie(slot, model) = std::pair(part.ids[0], join_known({dimm.manufacturer, dimm.part_number}, " "));
-  }
+  const auto [slot, model, firmware] = nameplate_of(inventory, part);
   return {part.label.substr(0, std::min(part.label.find(" in "), part.label.find(" ("))),
           slot,
           part.address,
           part.serial,
           model,
           firmware,
-          part.link != nullptr ? rate_text(parts.links, device) : ""};
+          part.link != nullptr ? rate_text(parts.links, find_pci(inventory, part.address)) : ""};
 }
 
 Table parts_table(const Parts& parts, std::string title, const std::vector<const Part*>& chosen) {

@@ -29,6 +29,9 @@ std::vector<Notice> notices(const Report& report) {
   std::vector<Notice> list;
   if (report.run.modelled)
     list.push_back({"MODELLED", "A model made this report. No figure in it was measured."});
+  if (const auto& retest = report.retest)
+    list.push_back(
+        {"RE-TEST", fmt::format("{}. Of {}.", words_for(retest->outcome), retest->earlier_report)});
   for (const auto& incident : report.incidents) {
     if (incident.kind == IncidentKind::bad_settings) list.push_back({"SETTINGS ERROR", incident.message});
     if (incident.kind == IncidentKind::interrupted || incident.kind == IncidentKind::deadline ||

@@ -1,14 +1,15 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 
+#include "core/identity.hpp"
 #include "core/report_json.hpp"
 #include "core/text.hpp"
+#include "judge/judge.hpp"
 #include "model/model.hpp"
 #include "retest/compare.hpp"
 #include "retest/conclusion.hpp"
 #include "retest/open_fail.hpp"
 #include "retest/request.hpp"
-#include "retest/same_machine.hpp"
 #include "testing/files.hpp"
 
 namespace lanecheck {
@@ -77,26 +78,35 @@ Report second_run(const Report& earlier, const Server& server, std::uint64_t see
   return model::run(server, settings, seed);
 }
 
+Report retest_report(const Report& earlier, const Server& server) {
+  return as_retest_of(earlier, second_run(earlier, server));
+}
+
+Retest compare_retest(const Report& earlier, const Report& later) {
+  return as_retest_of(earlier, later).retest.value();
+}
+
 Retest retest(const Report& earlier, const Server& server) {
-  return compare_retest(earlier, second_run(earlier, server));
+  return retest_report(earlier, server).retest.value();
 }
 
 TEST_CASE("no fault is fixed while it is there, and each is once its parts are new") {
   for (const auto name : names_of<Fault>()) {
     const Fault fault = *from_name<Fault>(name);
     const Report earlier = first_run(with(fault), "standard");
-    const Retest unchanged = retest(earlier, with(fault));
-    const Retest repaired = retest(earlier, with_new_parts(healthy(design_for(fault))));
+    const Report unchanged = retest_report(earlier, with(fault));
+    const Report after_repair = retest_report(earlier, with_new_parts(healthy(design_for(fault))));
+    const Retest& repaired = after_repair.retest.value();
     REQUIRE_FALSE(repaired.faults.empty());
     INFO(name << ": " << repaired.faults[0].part << ": " << repaired.faults[0].now);
-    CHECK(name_of(unchanged.faults.back().outcome) == "not_fixed");
+    CHECK(name_of(unchanged.retest.value().faults.back().outcome) == "not_fixed");
     CHECK(unchanged.verdict == Verdict::FAIL);
     // Switches and socket links have no serial numbers.
     const bool can_be_shown =
         !repaired.faults[0].serials_before.empty() && !repaired.faults[0].serials_before[0].empty();
     if (can_be_shown) CHECK(name_of(repaired.outcome) == "fixed");
     CHECK(repaired.outcome >= not_seen_again);
-    CHECK(repaired.verdict == (repaired.outcome == fixed ? Verdict::PASS : Verdict::INCOMPLETE));
+    CHECK(after_repair.verdict == (repaired.outcome == fixed ? Verdict::PASS : Verdict::INCOMPLETE));
   }
 }
 
@@ -108,6 +118,31 @@ TEST_CASE("a fault that comes and goes is not fixed by staying away, nor by swap
           not_seen_again);
   }
   CHECK(retest(first_run(with(Fault::gpu_narrow_link)), healthy()).outcome == fixed);
+}
+
+TEST_CASE("the report of a re-test is no better than its outcome, even when judged again") {
+  const Report earlier = first_run(with_slow_gpu(3));
+  const auto verdict_with = [&](const Server& server) {
+    Report report = report_from_json(report_to_json(retest_report(earlier, server)));
+    const Verdict as_saved = report.verdict;
+    judge_again(report, {});
+    CHECK(report.verdict == as_saved);
+    return as_saved;
+  };
+  Server lacks_a_dimm = with_new_parts(healthy());
+  lacks_a_dimm.inventory.dimms.pop_back();
+  CHECK(verdict_with(with_new_parts(healthy())) == Verdict::PASS);
+  CHECK(verdict_with(healthy()) == Verdict::INCOMPLETE);
+  CHECK(verdict_with(lacks_a_dimm) == Verdict::INCOMPLETE);
+  CHECK(verdict_with(with_new_parts(healthy({.gpus = 3}))) == Verdict::FAIL);
+}
+
+TEST_CASE("a serial number in other letters is no new part") {
+  Server server = with(Fault::gpu_ecc);
+  for (auto& gpu : server.inventory.gpus) gpu.serial += "A";
+  Server later = healthy();
+  for (auto& gpu : later.inventory.gpus) gpu.serial += "a";
+  CHECK(retest(first_run(server), later).outcome == not_seen_again);
 }
 
 TEST_CASE("a swap tells the part from the slot") {
@@ -185,11 +220,11 @@ TEST_CASE("a machine is known by its serial number, or else by those of its part
   Inventory repaired = one;
   Inventory other = healthy({.gpus = 4, .unit = 2}).inventory;
   repaired.gpus[0].uuid = "GPU-new";
-  CHECK(is_same_machine(one, with_new_parts(healthy()).inventory));
-  CHECK_FALSE(is_same_machine(one, other));
+  CHECK(may_be_same_machine(one, with_new_parts(healthy()).inventory));
+  CHECK_FALSE(may_be_same_machine(one, other));
   for (Inventory* each : {&one, &repaired, &other}) each->system = {.serial = "To Be Filled By O.E.M."};
-  CHECK(is_same_machine(one, repaired));
-  CHECK_FALSE(is_same_machine(one, other));
+  CHECK(may_be_same_machine(one, repaired));
+  CHECK_FALSE(may_be_same_machine(one, other));
 }
 
 TEST_CASE("a FAIL stays on offer until a re-test finds it fixed or a whole run passes") {
@@ -206,12 +241,12 @@ TEST_CASE("a FAIL stays on offer until a re-test finds it fixed or a whole run p
   };
   const Report failed = on("01", first_run(with(Fault::gpu_ecc)));
   save(conclude_run(failed));
-  save(conclude_retest(failed, on("02", second_run(failed, healthy()))));
+  save(conclude_retest(on("02", retest_report(failed, healthy()))));
   stick.write(report_name(on("03", failed)) + "/report.json", "damaged");
   CHECK(offered(healthy()) == failed.run.started);
   CHECK(offered(healthy({.unit = 2})).empty());
   SECTION("fixed") {
-    save(conclude_retest(failed, on("04", second_run(failed, with_new_parts(healthy()), 3))));
+    save(conclude_retest(on("04", as_retest_of(failed, second_run(failed, with_new_parts(healthy()), 3)))));
   }
   SECTION("passed") { save(conclude_run(on("04", first_run(healthy())))); }
   CHECK(offered(healthy()).empty());

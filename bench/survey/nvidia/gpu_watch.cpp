@@ -24,7 +24,6 @@ constexpr Bytes least_context_bytes = 64 * MiB;
 
 // The work of its clients, ours too, may be put down to it.
 constexpr std::string_view mps_server = "nvidia-cuda-mps";
-constexpr std::string_view cuda_out_of_memory = "2";
 constexpr std::string_view cuda_device_taken = "46";
 
 }  // namespace
@@ -140,7 +139,7 @@ void GpuWatch::end_cell(Measurement& measurement) {
     const Watched& gpu = watched_.at(pci);
     const auto& sighting = is_recent(gpu.working) ? gpu.working : gpu.copying;
     const bool kept_us_out = (error == cuda_device_taken && gpu.exclusive) ||
-                             (error == cuda_out_of_memory && gpu.others_bytes > gpu.memory_bytes / 2);
+                             (error == cuda_status::out_of_memory && gpu.others_bytes > gpu.memory_bytes / 2);
     if (gpu.shared && kept_us_out) {
       found.push_back(fmt::format("{} held {} of {}'s memory", name_processes(gpu.others),
                                   format_bytes(gpu.others_bytes), gpu_name(gpu.index)));
