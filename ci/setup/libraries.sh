@@ -9,6 +9,7 @@ list=$REPO/ci/setup/libraries.txt
 toolchain=$("$REPO/ci/setup/toolchain.sh")
 prefix=$CACHE/libraries-$(digest "$list" "$0" "$REPO/ci/setup/toolchain.txt")
 export PATH=$toolchain/bin:$PATH CC=x86_64-conda-linux-gnu-gcc CXX=x86_64-conda-linux-gnu-g++
+export AR=x86_64-conda-linux-gnu-ar RANLIB=x86_64-conda-linux-gnu-ranlib
 export CFLAGS="-O2 -fPIC" CXXFLAGS="-O2 -fPIC"
 
 with_cmake() {
@@ -20,7 +21,7 @@ build_fmt() { with_cmake -DFMT_DOC=OFF -DFMT_TEST=OFF; }
 build_cli11() { with_cmake -DCLI11_BUILD_{TESTS,EXAMPLES,DOCS}=OFF; }
 build_json() { with_cmake -DJSON_BuildTests=OFF; }
 build_pugixml() { with_cmake; }
-archive() { x86_64-conda-linux-gnu-ar rcsD "$prefix/lib/lib$1.a" ./*.o; }
+archive() { "$AR" rcsD "$prefix/lib/lib$1.a" ./*.o; }
 build_simdutf() { "$CXX" -O2 -fPIC -c simdutf.cpp && archive simdutf && cp simdutf.h "$prefix/include/"; }
 build_libcsv() { "$CC" -O2 -fPIC -c libcsv.c && archive csv && cp csv.h "$prefix/include/"; }
 # Debian's tarball has no configure script. Without one, the portable code is built.
