@@ -69,7 +69,7 @@ std::vector<Spread> spreads_of(const std::vector<GoodUnit>& units) {
   std::map<std::pair<std::string, std::string>, Ranges> rows;
   for (const auto& [id, range] : cells) {
     const Cell& cell = range.figure->cell;
-    const bool varies_by_gpu = !cell.gpus.empty() && cell.point.empty();
+    const bool varies_by_gpu = !cell.gpus.empty() && cell.nic.empty() && cell.point.empty();
     rows[{cell.test, varies_by_gpu ? (cell.targets.empty() ? "" : cell.targets[0]) : id}].push_back(range);
   }
   const bool whole = std::ranges::any_of(units, [](const GoodUnit& unit) {

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "core/topology.hpp"
 #include "judge/as_built.hpp"
+#include "judge/capacity/capacity.hpp"
 #include "judge/dimms.hpp"
 #include "judge/figure.hpp"
 #include "judge/judge.hpp"
@@ -198,7 +199,7 @@ GoodUnit good_unit(Report report, std::string name) {
   }
   if (!report.run.speed_floors) return unit;
   for (const auto& figure : collect_figures(parts)) {
-    if (!figure.test.is_plain() || !figure.possible()) continue;
+    if (!figure.test.is_plain() || !figure.possible() || runs_in_software(figure)) continue;
     if (shortcomings.taint(report.inventory, figure)) {
       unit.left_out.push_back(figure.cell().id);
     } else {

@@ -35,6 +35,27 @@ TEST_CASE("the table passes the units it came from, even with no tolerance") {
   }
 }
 
+TEST_CASE("under every profile, the table passes a unit with NICs and a partner") {
+  const auto server = quiet_server({.gpus = 4, .nics = 2, .has_partner = true});
+  for (const char* profile :
+       {"quick", "standard", "burn", "ladder", "matrix", "stream", "placement", "rdma"}) {
+    const Report report = model::run(server, {.run = {.profile = profile}});
+    CAPTURE(profile);
+    CHECK(outcome(judged(report, read_back(table_of({report}, 0)))) == "PASS");
+  }
+}
+
+TEST_CASE("the table holds a NIC to its speed, and Soft-RoCE to none") {
+  auto server = quiet_server({.gpus = 2, .nics = 2});
+  const auto run = [&] { return model::run(server, {.run = {.profile = "quick"}}); };
+  const ExpectSettings expect = read_back(table_of({run()}));
+  server.nics[1].efficiency = 0.87;
+  CHECK(outcome(judged(run(), expect)) == "FAIL nic_slow");
+
+  for (Nic& nic : server.inventory.nics) nic.rdma = RdmaKind::software;
+  CHECK_FALSE(mentions(table_of({run()}).toml, "rdma."));
+}
+
 TEST_CASE("the table catches what the defaults cannot") {
   const ExpectSettings expect = read_back(table_of({unit("healthy")}));
   CHECK(outcome(judged(unit("healthy", 2), expect)) == "PASS");
