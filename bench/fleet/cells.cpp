@@ -48,6 +48,7 @@ const CellName* CellNames::intern(const Result& result) {
     entry->second = {
         cell.id, cell.test, result.unit, lower_is_better(result), {cell.targets.begin(), cell.targets.end()}};
     for (const int gpu : cell.gpus) entry->second.parts.insert(gpu_name(gpu));
+    if (!cell.nic.empty()) entry->second.parts.insert(cell.nic);
     if (cell.cpu_node) entry->second.parts.insert(node_name(*cell.cpu_node));
   }
   return &entry->second;

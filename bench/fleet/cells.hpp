@@ -17,7 +17,7 @@ struct CellName {
   std::string test;
   std::string unit;
   bool lower_is_better = false;
-  std::set<std::string> parts;  // the names of its GPUs, CPUs and memory
+  std::set<std::string> parts;  // the names of its GPUs, NIC, CPUs and memory
 };
 
 // Keeps each cell's name once, for all reports. Threads may share it.

@@ -140,6 +140,7 @@ def test_csv(reports):
     rows = reports.csv(report)
     assert {row["id"]: float(row["median"]) for row in rows if row["median"]} == figures(report)
     for row, result in zip(rows, report["results"], strict=True):
+        assert (row["nic"], row["far_memory"]) == (result["nic"], result["far_memory"])
         assert (row["status"], row["judgement"], row["marks"]) == (
             result["status"],
             result["judgement"],

@@ -75,6 +75,8 @@ Reading reading_of(const Report& report, const Result& result, bool cuda_works) 
 Route suspects_of(const Parts& parts, const Result& result, Blame blame) {
   if (const Part* probed = parts.find(PartKind::gpu, detail_of(result, detail::gpu))) return {probed};
   Route suspects = blame == Blame::memory ? Route{} : named_in(parts, result.cell, PartKind::gpu);
+  if (const Part* nic = parts.find(PartKind::nic, result.cell.nic); nic != nullptr && blame == Blame::cell)
+    suspects.push_back(nic);
   if (blame != Blame::gpu)
     std::ranges::copy(named_in(parts, result.cell, PartKind::memory), std::back_inserter(suspects));
   return suspects;

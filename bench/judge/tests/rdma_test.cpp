@@ -164,3 +164,13 @@ TEST_CASE("pairs that cannot be tested never pass in silence") {
     CHECK(outcome(run_on(server, {}, "burn")) == "PASS");
   }
 }
+
+TEST_CASE("a NIC whose cells hang is named") {
+  model::Server server = cluster_node();
+  server.tamper = [](const Cell& cell, int, Measurement& measurement) {
+    if (cell.nic == "nic1") measurement = no_figure(Status::timeout, Cause::hang, "no answer");
+  };
+  const Report report = rdma_run(server, "rdma.write");
+  CHECK(outcome(report) == "INCOMPLETE cell_timeout");
+  CHECK(finding(report, "cell_timeout").part.starts_with("NIC 1"));
+}

@@ -51,6 +51,8 @@ std::vector<CsvColumn> columns(const Report& report, const Result& result) {
       {"verdict", std::string(name_of(report.verdict))},
       {"marks",
        join_known({report.run.modelled ? "modelled" : "", report.run.partial ? "partial" : ""}, " ")},
+      {"nic", cell.nic},
+      {"far_memory", cell.far_memory},
   };
 }
 
