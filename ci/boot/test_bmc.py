@@ -18,15 +18,18 @@ RUNS = f"""
 while [ -e /run/lanecheck/bmc-loading ]; do sleep 1; done
 add='raw 0x0a 0x44 0 0 2 0 0 0 0'
 run() {{
-  PATH=/test/bin:$PATH exec lanecheck run --profile emulator --only 'cpu.*' --out "/tmp/$1" >/dev/null 2>&1
+  PATH=/test/bin:$PATH exec lanecheck run --profile emulator --only 'cpu.*' --out "/tmp/$1" >/dev/null
 }}
 report() {{ tr -d '\\n' <"/tmp/$1/report.json"; echo; }}
 state() {{ ipmitool sel info && ipmitool sel list; }}
 {{
   ipmitool $add {OLD_ECC_ERROR}
-  (run eventful) &
+  mkfifo /tmp/progress
+  (run eventful) 2>/tmp/progress &
+  # No polling, which would starve the kernel's thread that talks to the BMC.
+  exec 3</tmp/progress
+  grep -m 1 'preparing the machine' <&3
   # The run stands still meanwhile, so that it cannot end first.
-  until ps | grep 'exe worker$'; do sleep 0.1; done
   kill -STOP $!
   ipmitool $add {ECC_ERROR_ON_A1}
   ipmitool $add {SUPPLY_2_FAILED}
