@@ -16,6 +16,8 @@ SUPPLY_2_FAILED = "0x20 0 4 0x08 0x06 0x6f 0x01 0xff 0xff"
 
 RUNS = f"""
 while [ -e /run/lanecheck/bmc-loading ]; do sleep 1; done
+# ipmitool parses these 5 MB of makers' names at each start, which an emulated CPU cannot do in time.
+rm -f /usr/share/misc/enterprise-numbers.txt
 add='raw 0x0a 0x44 0 0 2 0 0 0 0'
 run() {{
   PATH=/test/bin:$PATH exec lanecheck run --profile emulator --only 'cpu.*' --out "/tmp/$1" >/dev/null
@@ -26,7 +28,6 @@ state() {{ ipmitool sel info && ipmitool sel list; }}
   ipmitool $add {OLD_ECC_ERROR}
   mkfifo /tmp/progress
   (run eventful) 2>/tmp/progress &
-  # No polling, which would starve the kernel's thread that talks to the BMC.
   exec 3</tmp/progress
   grep -m 1 'preparing the machine' <&3
   # The run stands still meanwhile, so that it cannot end first.
